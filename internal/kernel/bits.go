@@ -1,0 +1,52 @@
+package kernel
+
+import "math/bits"
+
+// Transpose64 exchanges bit j of word i with bit i of word j.
+func Transpose64(block *[64]uint64) {
+	mask := uint64(1<<32 - 1)
+	for width := 32; width > 0; width, mask = width/2, mask^mask<<(width/2) {
+		for i := 0; i < 64; i = (i + width + 1) &^ width {
+			low, high := &block[i&63], &block[(i+width)&63]
+			swapped := (*low>>width ^ *high) & mask
+			*low ^= swapped << width
+			*high ^= swapped
+		}
+	}
+}
+
+// XorCount is dst[i] += popcount(rows[i*stride:][:len(x)] ^ x). It needs no slack.
+func XorCount(dst []int32, rows []uint64, stride int, x []uint64) {
+	for i := range dst {
+		for w, word := range rows[i*stride:][:len(x)] {
+			dst[i] += int32(bits.OnesCount64(word ^ x[w]))
+		}
+	}
+}
+
+// CountRows is dst[p] += weight * (bit p of row i), for each i whose bit is set in chosen. len(dst) is 64*stride.
+func CountRows(dst []int32, weight int32, rows []uint64, stride int, chosen []uint64) {
+	for w, word := range chosen {
+		for ; word != 0; word &= word - 1 {
+			AddBits(dst, rows[(64*w+bits.TrailingZeros64(word))*stride:][:stride], weight)
+		}
+	}
+}
+
+// AddBits is dst[p] += weight * (bit p). len(dst) is 64*len(bits).
+func AddBits(dst []int32, bits []uint64, weight int32) {
+	for p := range dst {
+		dst[p] += weight * int32(bits[p>>6]>>(p&63)&1)
+	}
+}
+
+// DotBits is dst[k] = sum over p < 64*words of (bit p of bits[k*bitStride:]) * values[k*valueStride+p].
+func DotBits(dst []float64, bits []uint64, bitStride int, values []float64, valueStride, words int) {
+	for k := range dst {
+		sum := 0.0
+		for p, value := range values[k*valueStride:][:64*words] {
+			sum += value * float64(bits[k*bitStride+p>>6]>>(p&63)&1)
+		}
+		dst[k] = sum
+	}
+}

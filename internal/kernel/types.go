@@ -1,0 +1,12 @@
+package kernel
+
+// Field is a type in which fields are summed. Callers guarantee that float64 sums are exact in any order.
+type Field interface{ int16 | int32 | float64 }
+
+// Weight is a type in which weights are held.
+type Weight interface {
+	int8 | int16 | int32 | float32 | float64
+}
+
+// Slack is the number of words that callers keep readable after the last of a slice of bit rows, within its length.
+const Slack = 8
