@@ -1,0 +1,155 @@
+package picture
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/gif"
+	"image/png"
+	"io"
+	"slices"
+	"time"
+
+	"golang.org/x/image/draw"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/math/fixed"
+
+	"github.com/hopnet-project/hopnet/internal/display"
+)
+
+// Sizes in pixels.
+const (
+	sheetSide     = 160 // small pictures are scaled up by a whole factor to about this
+	frameSide     = 280
+	maxSide       = 512 // larger ones are scaled down
+	margin        = 10
+	captionSize   = 13
+	captionHeight = 20
+)
+
+const (
+	bandRows  = 10 // a sheet goes on to the right after this many rows
+	maxRows   = 40
+	maxFrames = 200
+)
+
+var (
+	paper  = image.NewUniform(color.Gray{Y: 0xe4})
+	border = image.NewUniform(color.Gray{Y: 0x80})
+
+	errNoPicture = errors.New("there is no picture to draw")
+)
+
+// WriteSheet writes a contact sheet as PNG, with a row for each case, such as its stored pattern, probe and result. The
+// zero Picture leaves a gap. The sheet shows the first 40 rows, and says how many it left out.
+func WriteSheet(w io.Writer, rows [][]Picture) error {
+	shown := rows[:min(len(rows), maxRows)]
+	cells, err := newLayout(slices.DeleteFunc(slices.Concat(shown...), isGap), sheetSide)
+	if err != nil {
+		return err
+	}
+	columns := len(slices.MaxFunc(shown, func(a, b []Picture) int { return len(a) - len(b) }))
+	bandWidth := columns*cells.size.X + 3*margin
+	size := image.Pt(ceilDiv(len(shown), bandRows)*bandWidth-2*margin, min(len(shown), bandRows)*cells.size.Y+margin)
+	if len(shown) < len(rows) {
+		size.Y += captionHeight
+	}
+	sheet := blank(size)
+	for i, row := range shown {
+		for j, p := range row {
+			if !isGap(p) {
+				cells.draw(sheet, image.Pt(i/bandRows*bandWidth+j*cells.size.X, i%bandRows*cells.size.Y), p)
+			}
+		}
+	}
+	if len(shown) < len(rows) {
+		note := fmt.Sprintf("the first %d of %d rows", len(shown), len(rows))
+		cells.caption(sheet, image.Pt(margin, size.Y-captionHeight-margin/2), size.X, note)
+	}
+	return png.Encode(w, sheet)
+}
+
+// WriteGIF writes an animation that loops, and rests on its first and last frames. Of more than 200 frames it takes 200
+// at even distances, those two among them.
+func WriteGIF(w io.Writer, frames []Picture, delay time.Duration) error {
+	cells, err := newLayout(frames, frameSide)
+	if err != nil {
+		return err
+	}
+	greys := make(color.Palette, 256)
+	for i := range greys {
+		greys[i] = color.Gray{Y: uint8(i)}
+	}
+	size := cells.size.Add(image.Pt(margin, margin/2))
+	animation := gif.GIF{Config: image.Config{ColorModel: greys, Width: size.X, Height: size.Y}}
+	count := min(len(frames), maxFrames)
+	for i := range count {
+		img := blank(size)
+		cells.draw(img, image.Point{}, frames[i*(len(frames)-1)/max(1, count-1)])
+		shown := max(delay, 20*time.Millisecond) // browsers slow down anything shorter
+		if i == 0 || i == count-1 {
+			shown += time.Second
+		}
+		animation.Image = append(animation.Image, &image.Paletted{Pix: img.Pix, Stride: img.Stride, Rect: img.Rect, Palette: greys})
+		animation.Delay = append(animation.Delay, int(shown/(10*time.Millisecond)))
+	}
+	return gif.EncodeAll(w, &animation)
+}
+
+func isGap(p Picture) bool { return p.Bits.Len() == 0 }
+
+func blank(size image.Point) *image.Gray {
+	img := image.NewGray(image.Rectangle{Max: size})
+	draw.Draw(img, img.Rect, paper, image.Point{}, draw.Src)
+	return img
+}
+
+// layout draws pictures in cells of one size. A cell has its margins at the left and top, and a caption at the bottom.
+type layout struct {
+	side int
+	size image.Point
+	face font.Face
+}
+
+func newLayout(pictures []Picture, side int) (*layout, error) {
+	if len(pictures) == 0 {
+		return nil, errNoPicture
+	}
+	if err := check(pictures...); err != nil {
+		return nil, err
+	}
+	face, err := newFace(goregular.TTF, captionSize)
+	if err != nil {
+		return nil, err
+	}
+	l := &layout{side: side, face: face}
+	room := image.Pt(side*3/4, 0)
+	for _, p := range pictures {
+		size := l.scaled(p)
+		room = image.Pt(max(room.X, size.X), max(room.Y, size.Y))
+	}
+	l.size = room.Add(image.Pt(margin, margin+captionHeight))
+	return l, nil
+}
+
+// scaled is the size at which the picture is drawn.
+func (l *layout) scaled(p Picture) image.Point {
+	size, _ := p.shrunkSize(maxSide, maxSide)
+	return size.Mul(max(1, l.side/max(size.X, size.Y)))
+}
+
+func (l *layout) draw(img *image.Gray, cell image.Point, p Picture) {
+	corner := cell.Add(image.Pt(margin, margin))
+	place := image.Rectangle{Min: corner, Max: corner.Add(l.scaled(p))}
+	draw.Draw(img, place.Inset(-1), border, image.Point{}, draw.Src)
+	source := p.shrunk(maxSide, maxSide)
+	draw.NearestNeighbor.Scale(img, place, source, source.Rect, draw.Src, nil)
+	l.caption(img, image.Pt(place.Min.X, place.Max.Y), l.size.X-margin/2, p.Caption)
+}
+
+func (l *layout) caption(img *image.Gray, corner image.Point, width int, text string) {
+	pen := font.Drawer{Dst: img, Src: image.Black, Face: l.face, Dot: fixed.P(corner.X, corner.Y+captionSize+2)}
+	pen.DrawString(display.Fit(text, width, func(s string) int { return pen.MeasureString(s).Ceil() }))
+}
