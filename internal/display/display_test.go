@@ -35,7 +35,7 @@ func TestPlain(t *testing.T) {
 
 func TestFit(t *testing.T) {
 	assert.Equal(t, "abcde", Fit("abcde", 5, uniseg.StringWidth))
-	assert.Equal(t, "abcd…", Fit("abcdef", 5, uniseg.StringWidth))
+	assert.Equal(t, "ab…ef", Fit("abcdef", 5, uniseg.StringWidth))
 	assert.Equal(t, "猫…", Fit("猫猫猫", 4, uniseg.StringWidth))
 }
 

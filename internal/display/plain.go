@@ -3,6 +3,7 @@ package display
 
 import (
 	"fmt"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -30,16 +31,19 @@ func Plain(text string) string {
 	return plain.String()
 }
 
-// Fit returns Plain(text), cut short with an ellipsis if it is wider than limit. The function width gives the width
-// of a string, which must not shrink as the string grows.
+// Fit returns Plain(text), with an ellipsis in place of its middle if it is wider than limit: names of files often
+// differ only at their ends. The function width gives the width of a string.
 func Fit[W ~int | ~float64](text string, limit W, width func(string) W) string {
 	text = Plain(text)
 	if width(text) <= limit {
 		return text
 	}
-	kept := ""
-	for characters := uniseg.NewGraphemes(text); characters.Next() && width(kept+characters.Str()+"…") <= limit; {
-		kept += characters.Str()
+	var characters []string
+	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
+		characters = append(characters, graphemes.Str())
 	}
-	return kept + "…"
+	shortened := func(kept int) string {
+		return strings.Join(characters[:kept-kept/2], "") + "…" + strings.Join(characters[len(characters)-kept/2:], "")
+	}
+	return shortened(sort.Search(len(characters), func(kept int) bool { return width(shortened(kept+1)) > limit }))
 }

@@ -49,7 +49,7 @@ func TestTerminalWraps(t *testing.T) {
 ┌─┐
 │▀│
 └─┘
-a\x1b[2Jlon…
+a\x1b[… name
 `, terminal(t, 12, drawn(3, 3, "猫", diagonal), full, drawn(1, 1, "a\x1b[2Jlong name", diagonal)))
 }
 
