@@ -24,22 +24,6 @@ func XorCount(dst []int32, rows []uint64, stride int, x []uint64) {
 	}
 }
 
-// CountRows is dst[p] += weight * (bit p of row i), for each i whose bit is set in chosen. len(dst) is 64*stride.
-func CountRows(dst []int32, weight int32, rows []uint64, stride int, chosen []uint64) {
-	for w, word := range chosen {
-		for ; word != 0; word &= word - 1 {
-			AddBits(dst, rows[(64*w+bits.TrailingZeros64(word))*stride:][:stride], weight)
-		}
-	}
-}
-
-// AddBits is dst[p] += weight * (bit p). len(dst) is 64*len(bits).
-func AddBits(dst []int32, bits []uint64, weight int32) {
-	for p := range dst {
-		dst[p] += weight * int32(bits[p>>6]>>(p&63)&1)
-	}
-}
-
 // DotBits is dst[k] = sum over p < 64*words of (bit p of bits[k*bitStride:]) * values[k*valueStride+p].
 func DotBits(dst []float64, bits []uint64, bitStride int, values []float64, valueStride, words int) {
 	for k := range dst {
@@ -49,4 +33,11 @@ func DotBits(dst []float64, bits []uint64, bitStride int, values []float64, valu
 		}
 		dst[k] = sum
 	}
+}
+
+func xorCountRow(a, b []uint64) (count int) {
+	for w, word := range a {
+		count += bits.OnesCount64(word ^ b[w])
+	}
+	return count
 }

@@ -1,0 +1,23 @@
+//go:build purego || !amd64
+
+package kernel
+
+func addBitRows(dst []int32, rows []uint64, offsets []int, weights []int32, base int32) {
+	addBitRowsPortable(dst, rows, offsets, weights, base)
+}
+
+func foldRows(planes []uint64, pitch int, rows []uint64, offsets []int) {
+	foldRowsPortable(planes, pitch, rows, offsets)
+}
+
+func cutDigits(digits []int8, m []int32, bias uint32, shift, width uint) (sum int, fits bool) {
+	return cutDigitsPortable(digits, m, bias, shift, width)
+}
+
+func dotDigits(sums []int32, rows []uint64, visits []uint32, digits []int8, large *excess) bool {
+	return dotDigitsPortable(sums, rows, visits, digits, large)
+}
+
+func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint, base, gap, slack int64) uint64 {
+	return screenPortable(margins, sums, cuts, off, shift, base, gap, slack)
+}
