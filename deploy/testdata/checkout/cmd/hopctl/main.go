@@ -1,0 +1,5 @@
+package main
+
+import "github.com/hopnet-project/hopnet/internal/version"
+
+func main() { version.Print() }
