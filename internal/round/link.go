@@ -25,6 +25,7 @@ type Link struct {
 	Index    int // of this partition
 	Parts    int // the number of partitions
 	Parallel Parallel
+	Updates  uint64 // a program adds its neuron updates here, for the metrics
 
 	start   *pb.Envelope
 	yield   func(State) bool

@@ -119,6 +119,12 @@ func (m *Machine) Holds() bool { return m.link.token }
 // Awaits is what a waiting program waits for.
 func (m *Machine) Awaits() Wait { return m.link.awaits }
 
+// Updates is the number of neuron updates since it was last called.
+func (m *Machine) Updates() (n uint64) {
+	n, m.link.Updates = m.link.Updates, 0
+	return n
+}
+
 // Err is why a program that is Done failed.
 func (m *Machine) Err() error { return m.link.err }
 

@@ -1,0 +1,86 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/hopnet-project/hopnet/internal/bitvec"
+	"github.com/hopnet-project/hopnet/internal/raw"
+	"github.com/hopnet-project/hopnet/internal/round"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// learnStorkey makes the own rows of Storkey's weights from the shard's patterns, and emits them. For each pattern x,
+//
+//	W = (1 + 2/N) W + a b^T + b a^T,   a = x/N,   b = x/2 - Wx,
+//
+// off the diagonal. The pass that adds one pattern also gives Wx for the next.
+func learnStorkey(bounds []uint32, shard *Shard, link *round.Link) {
+	e := extentOf(shard.spec)
+	n := float64(e.neurons)
+	weights, fields := raw.Make[float64](e.count*e.neurons), make([]float64, e.count)
+	if shard.patterns != nil {
+		table := shard.patterns.table
+		next := gatherPattern(bounds, table.Pattern(0), link)
+		a := make([]float64, e.neurons)
+		for p := range table.Patterns {
+			x, b := next, gather(slices.Clone(fields), link)
+			next = gatherPattern(bounds, table.Pattern(min(p+1, table.Patterns-1)), link)
+			for j := range b {
+				a[j], b[j] = x[j]/n, x[j]/2-b[j]
+			}
+			link.Parallel((e.count+tileSize-1)/tileSize, func(piece int) {
+				for i := piece * tileSize; i < min((piece+1)*tileSize, e.count); i++ {
+					fields[i] = adaptRow(weights[i*e.neurons:][:e.neurons], e.first+i, 1+2/n, a, b, next)
+				}
+			})
+			link.Pause()
+		}
+	}
+	emitRows(bounds, link, func(i int, dst []float64) { copy(dst, weights[i*e.neurons:]) })
+}
+
+// adaptRow sets row i of W = keep W + a b^T + b a^T, with a zero diagonal, and returns its product with x.
+func adaptRow(row []float64, i int, keep float64, a, b, x []float64) (product float64) {
+	for j := range row {
+		if j != i {
+			row[j] = float64(keep*row[j]) + (float64(a[i]*b[j]) + float64(b[i]*a[j]))
+			product += row[j] * x[j]
+		}
+	}
+	return product
+}
+
+// gather joins all partitions' values of their own neurons.
+func gather[T raw.Number](own []T, link *round.Link) (all []T) {
+	for _, delta := range link.Exchange(link.ToAll(raw.Bytes(own)), nil) {
+		all = append(all, raw.As[T](delta.Data)...)
+	}
+	return all
+}
+
+// gatherPattern joins all partitions' parts of a pattern, as bipolar values.
+func gatherPattern(bounds []uint32, own bitvec.Vector, link *round.Link) []float64 {
+	x := make([]float64, 0, bounds[link.Parts])
+	for p, delta := range link.Exchange(link.ToAll(own.Bytes()), nil) {
+		for i := range bounds[p+1] - bounds[p] {
+			x = append(x, 2*float64(delta.Data[i/8]>>(i%8)&1)-1)
+		}
+	}
+	return x
+}
+
+// emitRows sends the coordinator each own row of learnt weights, which row puts into dst.
+func emitRows(bounds []uint32, link *round.Link, row func(i int, dst []float64)) {
+	const frameValues = 1 << 16
+	neurons, first, count, most := int(bounds[link.Parts]), int(bounds[link.Index]), int(bounds[link.Index+1]-bounds[link.Index]), 0
+	for p := range link.Parts {
+		most = max(most, int(bounds[p+1]-bounds[p]))
+	}
+	for from, height := 0, max(frameValues/neurons, 1); from < most; from += height {
+		values := make([]float64, max(min(height, count-from), 0)*neurons)
+		for k := range len(values) / neurons {
+			row(from+k, values[k*neurons:][:neurons])
+		}
+		link.Emit(&pb.Frame{Kind: &pb.Frame_Rows{Rows: &pb.RowsFrame{First: uint32(first + from), Weights: raw.Bytes(values)}}})
+	}
+}

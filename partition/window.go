@@ -1,0 +1,236 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/hopnet-project/hopnet/internal/random"
+	"github.com/hopnet-project/hopnet/internal/raw"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+const (
+	windowPlaces = 1 << 18  // the most places in the windows of all orders of a batch
+	windowBytes  = 32 << 20 // the most passports in them
+	givenPlace   = 1 << 31  // the place of the first neuron of a given order
+)
+
+// windows is the schedules that update one neuron at a time in any order. The token covers a window of the order. Each
+// partition works through its own neurons of it, taking the others' proposals as true at their places, and sends what
+// changed in its own. When no proposal changes, the window is committed. Each decision depends only on earlier places,
+// so that fixed point is what a serial loop finds, and each exchange settles at least one more place.
+type windows struct {
+	*discrete
+	size          int
+	passportWords int
+	orders        []*order
+	inTile        []bool // the own neurons of the tile that is being gathered
+	tileLength    int
+	writers       []flipWriter // for each peer, the changes of this partition's proposals
+	amended       bool         // whether there are any
+}
+
+// order is the runs that visit neurons in one order, and the proposals in its window.
+type order struct {
+	repeat  uint32
+	lanes   uint64
+	neurons []uint32 // for each place of the sweep
+	offset  int      // of this order's window among the batch's
+
+	window    []uint32 // the part of neurons that the token covers
+	first     uint32   // its first place
+	proposals []proposal
+	stale     uint64 // the lanes in which the own proposals must be worked out again
+	from      int    // and from where in the window
+}
+
+// proposal is the flip at one place, as the view shows it.
+type proposal struct {
+	lanes, on uint64
+	passport  []uint64
+}
+
+// amendment is a peer's new proposal.
+type amendment struct {
+	order *order
+	at    int
+	proposal
+}
+
+func newWindows(d *discrete) *windows {
+	w := &windows{discrete: d, passportWords: len(d.view.passport(0)), inTile: make([]bool, d.count)}
+	for lane, repeat := range d.job.Repeats {
+		at := slices.IndexFunc(w.orders, func(o *order) bool { return o.repeat == repeat })
+		if at < 0 {
+			at, w.orders = len(w.orders), append(w.orders, &order{repeat: repeat})
+		}
+		w.orders[at].lanes |= 1 << lane
+	}
+	w.size = max(min(windowPlaces, windowBytes/(8*w.passportWords+1))/len(w.orders), 1)
+	if d.link.Parts == 1 {
+		w.size = min(w.size, 16*tileSize) // nothing is gained by more, and this stays in the cache
+	}
+	if d.settings.Window > 0 {
+		w.size = min(w.size, int(d.settings.Window))
+	}
+	return w
+}
+
+// visitGiven updates the given neurons in all runs.
+func (w *windows) visitGiven(neurons []uint32) {
+	w.orders = []*order{{lanes: w.live, neurons: neurons}}
+	w.visitOrders(len(neurons), givenPlace)
+}
+
+// sweep draws each order from the seed, the repeat and the sweep, so that a probe's result does not depend on its batch.
+func (w *windows) sweep() [][]uint64 {
+	w.orders = slices.DeleteFunc(w.orders, func(o *order) bool { return o.lanes&w.live == 0 })
+	for _, o := range w.orders {
+		if o.neurons == nil {
+			o.neurons = make([]uint32, w.neurons)
+		}
+		key := random.New(w.settings.Seed, random.Order).With(int(o.repeat)).With(w.current)
+		if w.kind == pb.Schedule_SCHEDULE_SHUFFLED {
+			key.Shuffle(o.neurons)
+			continue
+		}
+		for place := range o.neurons {
+			o.neurons[place] = uint32(key.Below(uint64(place), len(o.neurons)))
+		}
+	}
+	w.visitOrders(w.neurons, 0)
+	return talliesOf(w.link.Exchange(nil, w.judge.tally()))
+}
+
+func talliesOf(markers []*pb.Delta) [][]uint64 {
+	tallies := make([][]uint64, len(markers))
+	for p, marker := range markers {
+		tallies[p] = marker.Tally
+	}
+	return tallies
+}
+
+func (w *windows) visitOrders(length int, firstPlace uint32) {
+	for start := 0; start < length; start += w.size {
+		size := min(w.size, length-start)
+		for k, o := range w.orders {
+			o.window, o.first, o.offset = o.neurons[start:start+size], firstPlace+uint32(start), k*size
+			o.proposals = append(o.proposals[:0], make([]proposal, size)...)
+			o.stale, o.from = o.lanes&w.live, 0
+		}
+		for w.negotiate(size) {
+		}
+		for _, o := range w.orders {
+			for at, p := range o.proposals {
+				if p.lanes != 0 && w.owns(int(o.window[at])) {
+					w.countFlip(flip{o.window[at], p.lanes, p.on}, o.first+uint32(at))
+				}
+			}
+		}
+	}
+}
+
+// negotiate makes one exchange of proposals, and reports whether another is needed.
+func (w *windows) negotiate(size int) bool {
+	w.writers, w.amended = slices.Repeat([]flipWriter{newFlipWriter(len(w.job.Runs))}, w.link.Parts), false
+	for _, o := range w.orders {
+		w.propose(o)
+	}
+	data, tally := make([][]byte, w.link.Parts), []uint64(nil)
+	for p, writer := range w.writers {
+		data[p] = writer.data
+	}
+	if w.amended {
+		tally = []uint64{1}
+	}
+	received := w.link.Exchange(data, tally)
+	var amendments []amendment
+	for p := range w.link.Peers {
+		amendments = w.readAmendments(amendments, received[p].Data, size)
+	}
+	for _, o := range w.orders {
+		w.undo(o)
+	}
+	for _, a := range amendments {
+		a.order.proposals[a.at] = a.proposal
+	}
+	if size == 1 { // the plain token: one place cannot depend on another
+		for _, o := range w.orders {
+			w.propose(o)
+		}
+		return false
+	}
+	return slices.ContainsFunc(received, func(marker *pb.Delta) bool { return len(marker.Tally) > 0 })
+}
+
+// propose works through the stale part of the window.
+func (w *windows) propose(o *order) {
+	for at := o.from; at < len(o.window) && o.stale != 0; at++ {
+		neuron := o.window[at]
+		if i := int(neuron) - w.first; w.owns(int(neuron)) {
+			if w.inTile[i] || w.tileLength == tileSize {
+				w.visitTile(o)
+			}
+			w.inTile[i] = true
+			w.visited[w.tileLength], w.places[w.tileLength] = uint32(i), o.first+uint32(at)
+			w.tileLength++
+		} else if p := &o.proposals[at]; p.lanes&o.stale != 0 {
+			w.visitTile(o)
+			w.view.turn(flip{neuron, p.lanes & o.stale, p.on & o.stale}, p.passport)
+		}
+	}
+	w.visitTile(o)
+	o.stale, o.from = 0, len(o.window)
+}
+
+// visitTile decides the own neurons that have been gathered, and amends their proposals.
+func (w *windows) visitTile(o *order) {
+	n := w.tileLength
+	if w.tileLength = 0; n == 0 {
+		return
+	}
+	w.visit(n, o.stale, true, w.changed[:n])
+	state := w.view.state()
+	for k, i := range w.visited[:n] {
+		w.inTile[i] = false
+		at := int(w.places[k] - o.first)
+		p := &o.proposals[at]
+		lanes, on := p.lanes&^o.stale|w.changed[k], p.on&^o.stale|w.changed[k]&state[i]
+		if lanes == p.lanes && on == p.on {
+			continue
+		}
+		for peer := range w.link.Peers {
+			if w.view.heeds(peer, int(i)) {
+				w.amended = true
+				writer := &w.writers[peer]
+				if writer.write(flip{uint32(o.offset + at), lanes, on}); p.lanes == 0 {
+					writer.data = append(writer.data, raw.Bytes(w.view.passport(int(i)))...)
+				}
+			}
+		}
+		p.lanes, p.on = lanes, on
+	}
+}
+
+// readAmendments appends a peer's amendments, and marks what they make stale. A new flip comes with its passport.
+func (w *windows) readAmendments(amendments []amendment, data []byte, size int) []amendment {
+	for r := newFlipReader(data, len(w.job.Runs)); r.more(); {
+		f := r.read()
+		o, at := w.orders[int(f.at)/size], int(f.at)%size
+		old := o.proposals[at]
+		if old.lanes == 0 {
+			old.passport = raw.As[uint64](r.take(8 * w.passportWords))
+		}
+		o.stale, o.from = o.stale|(old.lanes^f.lanes)|(old.on^f.on), min(o.from, at)
+		amendments = append(amendments, amendment{o, at, proposal{f.lanes, f.on, old.passport}})
+	}
+	return amendments
+}
+
+// undo takes the stale flips back out of the view, last first.
+func (w *windows) undo(o *order) {
+	for at := len(o.window) - 1; at >= o.from; at-- {
+		if p := &o.proposals[at]; p.lanes&o.stale != 0 {
+			w.view.turn(flip{o.window[at], p.lanes & o.stale, p.lanes & o.stale &^ p.on}, p.passport)
+		}
+	}
+}
