@@ -356,7 +356,9 @@ type NetSpec struct {
 	//	*NetSpec_Given
 	//	*NetSpec_Gaussian
 	//	*NetSpec_Derived
-	Weights       isNetSpec_Weights `protobuf_oneof:"weights"`
+	Weights isNetSpec_Weights `protobuf_oneof:"weights"`
+	// How pictures become its patterns and probes, if they do. A derived net takes its source's.
+	Picture       *Picture `protobuf:"bytes,10,opt,name=picture,proto3" json:"picture,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -469,6 +471,13 @@ func (x *NetSpec) GetDerived() *Derived {
 	return nil
 }
 
+func (x *NetSpec) GetPicture() *Picture {
+	if x != nil {
+		return x.Picture
+	}
+	return nil
+}
+
 type isNetSpec_Weights interface {
 	isNetSpec_Weights()
 }
@@ -510,10 +519,8 @@ type Memory struct {
 	Random uint32 `protobuf:"varint,2,opt,name=random,proto3" json:"random,omitempty"`
 	// The mean of a random pattern's bipolar values, between -1 and 1.
 	Bias float64 `protobuf:"fixed64,3,opt,name=bias,proto3" json:"bias,omitempty"`
-	// How pictures became patterns, if they did.
-	Picture *Picture `protobuf:"bytes,4,opt,name=picture,proto3" json:"picture,omitempty"`
 	// The settings of RULE_DONG.
-	Dong          *Dong `protobuf:"bytes,5,opt,name=dong,proto3" json:"dong,omitempty"`
+	Dong          *Dong `protobuf:"bytes,4,opt,name=dong,proto3" json:"dong,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -567,13 +574,6 @@ func (x *Memory) GetBias() float64 {
 		return x.Bias
 	}
 	return 0
-}
-
-func (x *Memory) GetPicture() *Picture {
-	if x != nil {
-		return x.Picture
-	}
-	return nil
 }
 
 func (x *Memory) GetDong() *Dong {
@@ -1286,7 +1286,7 @@ var File_hopnet_v1_net_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_net_proto_rawDesc = "" +
 	"\n" +
-	"\x13hopnet/v1/net.proto\x12\thopnet.v1\"\xed\x02\n" +
+	"\x13hopnet/v1/net.proto\x12\thopnet.v1\"\x9b\x03\n" +
 	"\aNetSpec\x12\x18\n" +
 	"\aneurons\x18\x01 \x01(\rR\aneurons\x12&\n" +
 	"\x05units\x18\x02 \x01(\x0e2\x10.hopnet.v1.UnitsR\x05units\x12)\n" +
@@ -1296,14 +1296,15 @@ const file_hopnet_v1_net_proto_rawDesc = "" +
 	"\x06memory\x18\x06 \x01(\v2\x11.hopnet.v1.MemoryH\x00R\x06memory\x12(\n" +
 	"\x05given\x18\a \x01(\v2\x10.hopnet.v1.GivenH\x00R\x05given\x121\n" +
 	"\bgaussian\x18\b \x01(\v2\x13.hopnet.v1.GaussianH\x00R\bgaussian\x12.\n" +
-	"\aderived\x18\t \x01(\v2\x12.hopnet.v1.DerivedH\x00R\aderivedB\t\n" +
-	"\aweights\"\xac\x01\n" +
+	"\aderived\x18\t \x01(\v2\x12.hopnet.v1.DerivedH\x00R\aderived\x12,\n" +
+	"\apicture\x18\n" +
+	" \x01(\v2\x12.hopnet.v1.PictureR\apictureB\t\n" +
+	"\aweights\"~\n" +
 	"\x06Memory\x12#\n" +
 	"\x04rule\x18\x01 \x01(\x0e2\x0f.hopnet.v1.RuleR\x04rule\x12\x16\n" +
 	"\x06random\x18\x02 \x01(\rR\x06random\x12\x12\n" +
-	"\x04bias\x18\x03 \x01(\x01R\x04bias\x12,\n" +
-	"\apicture\x18\x04 \x01(\v2\x12.hopnet.v1.PictureR\apicture\x12#\n" +
-	"\x04dong\x18\x05 \x01(\v2\x0f.hopnet.v1.DongR\x04dong\"\x86\x01\n" +
+	"\x04bias\x18\x03 \x01(\x01R\x04bias\x12#\n" +
+	"\x04dong\x18\x04 \x01(\v2\x0f.hopnet.v1.DongR\x04dong\"\x86\x01\n" +
 	"\aPicture\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06height\x18\x02 \x01(\rR\x06height\x12\x16\n" +
@@ -1428,8 +1429,8 @@ var file_hopnet_v1_net_proto_depIdxs = []int32{
 	9,  // 3: hopnet.v1.NetSpec.given:type_name -> hopnet.v1.Given
 	10, // 4: hopnet.v1.NetSpec.gaussian:type_name -> hopnet.v1.Gaussian
 	11, // 5: hopnet.v1.NetSpec.derived:type_name -> hopnet.v1.Derived
-	1,  // 6: hopnet.v1.Memory.rule:type_name -> hopnet.v1.Rule
-	7,  // 7: hopnet.v1.Memory.picture:type_name -> hopnet.v1.Picture
+	7,  // 6: hopnet.v1.NetSpec.picture:type_name -> hopnet.v1.Picture
+	1,  // 7: hopnet.v1.Memory.rule:type_name -> hopnet.v1.Rule
 	8,  // 8: hopnet.v1.Memory.dong:type_name -> hopnet.v1.Dong
 	3,  // 9: hopnet.v1.Given.element:type_name -> hopnet.v1.Element
 	4,  // 10: hopnet.v1.Chunk.part:type_name -> hopnet.v1.Part

@@ -1,0 +1,221 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// lease is one call's hold on the nodes. Its partitions keep their bounds for as long as it lasts, whoever owns them.
+type lease struct {
+	demand
+	c       *Coordinator
+	began   time.Time
+	bounds  []uint32
+	pieces  []piece
+	threads int // of its nodes
+	width   int // the batches that may run at once
+
+	// The coordinator's lock guards these.
+	teams   []*team // nil while the call waits
+	traffic *pb.Traffic
+}
+
+// team is a seat for each partition.
+type team struct {
+	seats   []seat
+	running int
+}
+
+// occupy places a net, waiting in the queue for memory if need be. The caller releases the lease.
+func (c *Coordinator) occupy(ctx context.Context, d demand) (*lease, error) {
+	if err := checkExecution(d.execution); err != nil {
+		return nil, err
+	}
+	l := &lease{demand: d, c: c, began: time.Now(), traffic: &pb.Traffic{}}
+	err := c.await(ctx, func(waited time.Duration) (bool, error) {
+		if !c.leases[l] && len(c.leases) >= maxRunning+maxWaiting {
+			return false, status.Errorf(codes.ResourceExhausted, "%d calls are running or waiting already; try again later", len(c.leases))
+		}
+		c.leases[l] = true
+		return l.place(waited)
+	})
+	if err != nil {
+		l.release()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *lease) place(waited time.Duration) (bool, error) {
+	c, running := l.c, 0
+	for other := range c.leases {
+		if other.teams != nil {
+			running++
+		}
+	}
+	if running >= maxRunning {
+		return false, nil
+	}
+	bounds, teams, pieces, err := c.plan(l.demand, waited)
+	if pieces == nil {
+		return false, err
+	}
+	claimed, threads := claimOf(teams, pieces), 0
+	for m := range claimed {
+		threads += int(m.beat.Threads)
+	}
+	// Twice the threads keeps them busy while some batches wait for their token.
+	width := claimed.width(max(min(l.batches, 2*threads), 1))
+	if width == 0 {
+		return false, nil
+	}
+	l.bounds, l.pieces, l.threads, l.width = bounds, pieces, threads, width
+	for _, members := range teams {
+		t := &team{}
+		for p, m := range members {
+			t.seats = append(t.seats, c.sit(m, l.net, pieces[p], width))
+		}
+		l.teams = append(l.teams, t)
+	}
+	for m := range claimed {
+		m.makeRoom()
+	}
+	return true, nil
+}
+
+func (l *lease) release() {
+	c := l.c
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range l.teams {
+		for _, s := range t.seats {
+			s.leave()
+		}
+	}
+	delete(c.leases, l)
+	c.announce()
+	c.metrics.calls.WithLabelValues(l.kind).Observe(time.Since(l.began).Seconds())
+}
+
+// summary is the cost of the batches so far.
+func (l *lease) summary() *pb.Summary {
+	l.c.mu.Lock()
+	defer l.c.mu.Unlock()
+	return &pb.Summary{
+		Seconds: time.Since(l.began).Seconds(), Partitions: uint32(len(l.pieces)),
+		Traffic: &pb.Traffic{Rounds: l.traffic.Rounds, Messages: l.traffic.Messages, Bytes: l.traffic.Bytes},
+	}
+}
+
+// idlest picks the team with the fewest batches, and returns a function that ends this one.
+func (l *lease) idlest() (*team, func()) {
+	l.c.mu.Lock()
+	defer l.c.mu.Unlock()
+	t := slices.MinFunc(l.teams, func(a, b *team) int { return cmp.Compare(a.running, b.running) })
+	t.running++
+	return t, func() {
+		l.c.mu.Lock()
+		defer l.c.mu.Unlock()
+		t.running--
+	}
+}
+
+// muster gives each partition whose node has left a new owner, and loads the shards that need it. The caller leaves
+// the seats that it returns, which keep the shards in place even if another batch gives them new owners.
+func (l *lease) muster(ctx context.Context, t *team) ([]seat, error) {
+	var seats []seat
+	err := l.c.await(ctx, func(waited time.Duration) (bool, error) {
+		for p := range t.seats {
+			if !t.seats[p].shard.member.usable() {
+				if moved, err := l.move(t, p, waited); !moved {
+					return false, err
+				}
+			}
+		}
+		for _, s := range t.seats {
+			s.shard.users++
+			seats = append(seats, seat{shard: s.shard})
+		}
+		return true, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var loads errgroup.Group
+	loads.SetLimit(8)
+	for p, s := range seats {
+		select {
+		case s.shard.loading <- struct{}{}:
+			loaded := s.shard.loaded
+			if <-s.shard.loading; loaded {
+				continue
+			}
+		default:
+		}
+		loads.Go(guarded(func() error { return l.load(ctx, s.shard, l.pieces[p].load) }))
+	}
+	return seats, loads.Wait()
+}
+
+// move seats a partition on the node that has the fewest of its team and room for it.
+func (l *lease) move(t *team, p int, waited time.Duration) (bool, error) {
+	nodes, held := l.c.usable(), map[*member]int{}
+	if len(nodes) == 0 {
+		return false, noNodes(waited)
+	}
+	for _, s := range t.seats {
+		held[s.shard.member]++
+	}
+	slices.SortStableFunc(nodes, func(a, b *member) int { return cmp.Compare(held[a], held[b]) })
+	for _, m := range nodes {
+		if (claim{m: {l.pieces[p]}}).width(l.width) == l.width {
+			t.seats[p].leave()
+			t.seats[p] = l.c.sit(m, l.net, l.pieces[p], l.width)
+			m.makeRoom()
+			return true, nil
+		}
+	}
+	if waited > 3*nodePatience {
+		return false, status.Error(codes.Aborted, "a node was lost, and the others have no room for its partition; add a node and try again")
+	}
+	return false, nil
+}
+
+// load fills a shard, unless another call has done so.
+func (l *lease) load(ctx context.Context, s *shard, job *pb.LoadJob) error {
+	select {
+	case s.loading <- struct{}{}:
+		defer func() { <-s.loading }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if s.loaded {
+		return nil
+	}
+	start := &pb.Start{Shard: s.id, Job: &pb.Job{Kind: &pb.Job_Load{Load: job}}}
+	a := l.c.begin(ctx, newConductor(nil), []*member{s.member}, []*pb.Start{start})
+	defer a.close()
+	feed := &feeder{attempt: a}
+	err := l.net.feed(job, feed)
+	if err == nil {
+		err = feed.flush()
+	}
+	if err == nil {
+		_, _, err = a.finish(nil)
+	}
+	s.loaded = err == nil
+	return err
+}
+
+// everywhere gives each partition the same job.
+func (l *lease) everywhere(job *pb.Job) []*pb.Job {
+	return slices.Repeat([]*pb.Job{job}, len(l.pieces))
+}
