@@ -90,7 +90,7 @@ func (c *Coordinator) Recall(ctx context.Context, request *pb.RecallRequest) (*p
 
 func (n *net) checkProbe(neurons int) error {
 	if neurons != n.neurons() {
-		return invalid("a probe has %d neurons, and the net has %d", neurons, n.neurons())
+		return invalid("a probe, mask or input has %d neurons, and the net has %d", neurons, n.neurons())
 	}
 	return nil
 }
@@ -163,6 +163,11 @@ func recallOf(header *pb.RecallHeader, n *net, files upload) (*discreteRuns, err
 	if !(r.flip >= 0 && r.flip <= 1) {
 		return nil, invalid("the share to flip lies between 0 and 1, and is %g", r.flip)
 	}
+	if len(files) > 0 {
+		if err := n.checkProbe(int(header.Neurons)); err != nil {
+			return nil, err
+		}
+	}
 	count, err := countProbes(header, n, files)
 	if err != nil {
 		return nil, err
@@ -200,9 +205,6 @@ func countProbes(header *pb.RecallHeader, n *net, files upload) (int, error) {
 		return n.patterns(), nil
 	case files[pb.Part_PART_STATES] == nil:
 		return 0, invalid("there is no probe")
-	}
-	if err := n.checkProbe(int(header.Neurons)); err != nil {
-		return 0, err
 	}
 	return files.count(pb.Part_PART_STATES, bitvec.ByteCount(n.neurons()), "probe")
 }

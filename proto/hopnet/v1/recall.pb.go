@@ -361,7 +361,7 @@ type RecallHeader struct {
 	Starts bool `protobuf:"varint,9,opt,name=starts,proto3" json:"starts,omitempty"`
 	// The first run to make. A call that is resumed gives it.
 	Resume uint64 `protobuf:"varint,10,opt,name=resume,proto3" json:"resume,omitempty"`
-	// The number of neurons in an uploaded probe.
+	// The number of neurons in an uploaded probe, mask or input.
 	Neurons       uint32 `protobuf:"varint,11,opt,name=neurons,proto3" json:"neurons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

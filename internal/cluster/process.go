@@ -1,0 +1,220 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"net"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/hopnet-project/hopnet/coordinator"
+	"github.com/hopnet-project/hopnet/internal/membership"
+	"github.com/hopnet-project/hopnet/internal/memory"
+	"github.com/hopnet-project/hopnet/internal/store"
+	"github.com/hopnet-project/hopnet/internal/version"
+	"github.com/hopnet-project/hopnet/internal/wire"
+	"github.com/hopnet-project/hopnet/node"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+const (
+	silence   = 4 * time.Second        // after which a node counts as lost
+	settle    = 5 * time.Second        // in which nodes find a coordinator that has started
+	lookEvery = 250 * time.Millisecond // for the coordinator or for nodes, while either is missing
+)
+
+// Process is a coordinator or a node, with its servers.
+type Process struct {
+	config      Config
+	listener    net.Listener
+	server      *grpc.Server
+	health      *health.Server
+	gossip      *membership.Gossip
+	coordinator *coordinator.Coordinator // one of these two is nil
+	node        *node.Node
+
+	ctx     context.Context // ends when the process begins to stop
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	closers []func() error
+}
+
+// Start runs a process in the background. The caller closes it.
+func Start(config Config) (*Process, error) {
+	settings, err := config.check()
+	if err != nil {
+		return nil, &ConfigError{err}
+	}
+	p := &Process{config: config, health: health.NewServer()}
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	if err := p.start(settings); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+func (p *Process) start(settings checked) (err error) {
+	config, registry := p.config, prometheus.NewRegistry()
+	var serverTLS, clientTLS *tls.Config
+	gossip := membership.Config{Bind: settings.gossip, Advertise: config.Advertise, Log: config.Log}
+	if c := settings.credentials; c != nil {
+		serverTLS, clientTLS, gossip.Key = c.Server(), c.Client(), c.GossipKey
+	}
+	if p.listener, err = net.Listen("tcp", settings.listen.String()); err != nil {
+		return err
+	}
+	p.closers = append(p.closers, func() error {
+		_ = p.listener.Close() // The server has done so, if it got as far as serving.
+		return nil
+	})
+	gossip.Self = p.self(settings.listen)
+	p.server = newServer(serverTLS, config.Log)
+	grpc_health_v1.RegisterHealthServer(p.server, p.health)
+	reflection.Register(p.server)
+
+	dial, look := wire.GRPCDialer(transport(clientTLS)), p.lookForCoordinator
+	if config.Coordinator {
+		data := store.Open(config.DataDir)
+		p.closers = append(p.closers, data.Close)
+		boot, err := data.Boot()
+		if err != nil {
+			return err
+		}
+		p.coordinator, look = coordinator.New(coordinator.Config{
+			Store: data, Boot: boot, Dial: dial, Log: config.Log, Metrics: registry, Silence: silence, Settle: settle,
+		}), p.lookForNodes
+		pb.RegisterHopnetServiceServer(p.server, p.coordinator)
+	} else {
+		threads := cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
+		p.node = node.New(node.Config{
+			ID: gossip.Self.ID, Threads: node.NewThreads(threads), Share: threads, Memory: cmp.Or(config.Memory, memory.Available()),
+			Dial: dial, Log: config.Log, Metrics: registry,
+		})
+		wire.Register(p.server, p.node.Serve)
+	}
+	if err := p.serveHTTP(registry); err != nil {
+		return err
+	}
+	started, err := membership.Start(gossip)
+	if err != nil {
+		return err
+	}
+	p.gossip, p.closers = started, append(p.closers, started.Close)
+	p.running.Go(func() { _ = p.server.Serve(p.listener) }) // it ends with Stop
+	p.running.Go(look)
+	config.Log.Info("started", "name", gossip.Self.Name, "coordinator", config.Coordinator, "version", version.String(),
+		"listen", p.Address(), "gossip", p.GossipAddress(), "tls", serverTLS != nil)
+	return nil
+}
+
+func (p *Process) self(listen *net.TCPAddr) membership.Member {
+	boot := strings.ToLower(rand.Text()[:12])
+	self := membership.Member{
+		Name: cmp.Or(p.config.Name, "node-"+boot[:6]), Coordinator: p.config.Coordinator, Protocol: version.Protocol,
+		Host: p.config.Advertise, Port: p.listener.Addr().(*net.TCPAddr).Port,
+	}
+	if self.Coordinator {
+		self.Name = cmp.Or(p.config.Name, "coordinator")
+	}
+	if self.ID = self.Name + "/" + boot; self.Host == "" && listen.IP != nil && !listen.IP.IsUnspecified() {
+		self.Host = listen.IP.String()
+	}
+	return self
+}
+
+// Address is where the process serves gRPC.
+func (p *Process) Address() string { return p.listener.Addr().String() }
+
+// GossipAddress is where nodes join it.
+func (p *Process) GossipAddress() string { return p.gossip.Address() }
+
+// pause waits before the next look, and reports whether there is to be one.
+func (p *Process) pause(early <-chan struct{}) bool {
+	select {
+	case <-early:
+	case <-time.After(lookEvery):
+	case <-p.ctx.Done():
+	}
+	return p.ctx.Err() == nil
+}
+
+func (p *Process) lookForNodes() {
+	for p.pause(p.gossip.Changed()) {
+		var nodes []coordinator.Node
+		for _, m := range p.gossip.Members() {
+			if !m.Coordinator {
+				nodes = append(nodes, coordinator.Node{ID: m.ID, Name: m.Name, Address: m.Address(), Protocol: m.Protocol})
+			}
+		}
+		p.coordinator.Discover(nodes)
+	}
+}
+
+// lookForCoordinator joins again for as long as no coordinator is using the node: only that heals a long partition, or
+// finds a coordinator that has restarted.
+func (p *Process) lookForCoordinator() {
+	var warned time.Time
+	for more := true; more; more = p.pause(nil) {
+		serving := grpc_health_v1.HealthCheckResponse_SERVING
+		if !p.node.Connected() {
+			serving = grpc_health_v1.HealthCheckResponse_NOT_SERVING
+			err, members := p.gossip.Join(p.config.Join), p.gossip.Members()
+			other := slices.IndexFunc(members, func(m membership.Member) bool { return m.Coordinator && m.Protocol != version.Protocol })
+			if due := time.Since(warned) > 30*time.Second; due && other >= 0 {
+				p.config.Log.Warn("the coordinator speaks another protocol version", "its", members[other].Protocol, "ours", version.Protocol)
+				warned = time.Now()
+			} else if due && err != nil {
+				p.config.Log.Warn("waiting for the coordinator", "join", p.config.Join, "cause", err)
+				warned = time.Now()
+			}
+		}
+		p.health.SetServingStatus("", serving)
+	}
+}
+
+// Drain takes no new work, and returns when the running work has ended or the context does.
+func (p *Process) Drain(ctx context.Context) {
+	p.health.Shutdown()
+	if p.stop(); p.node != nil {
+		p.node.Drain(ctx)
+	} else {
+		drained := make(chan struct{})
+		p.running.Go(func() {
+			p.server.GracefulStop()
+			close(drained)
+		})
+		select {
+		case <-drained:
+		case <-ctx.Done():
+		}
+	}
+	_ = p.gossip.Leave() // If nobody hears it, they find out soon.
+}
+
+// Close stops the process at once.
+func (p *Process) Close() error {
+	if p.stop(); p.server != nil {
+		p.server.Stop()
+	}
+	if p.coordinator != nil {
+		p.coordinator.Close()
+	}
+	var errs []error
+	for _, closer := range slices.Backward(p.closers) {
+		errs = append(errs, closer())
+	}
+	p.running.Wait()
+	return errors.Join(errs...)
+}
