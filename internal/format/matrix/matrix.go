@@ -1,0 +1,159 @@
+// Package matrix reads tables of numbers, dense or sparse, from text, .npy and Matrix Market.
+package matrix
+
+import (
+	"slices"
+
+	"github.com/hopnet-project/hopnet/internal/format/ndarray"
+	"github.com/hopnet-project/hopnet/internal/format/source"
+	"github.com/hopnet-project/hopnet/internal/format/table"
+)
+
+// Matrix has Values if it is dense, and otherwise Entries.
+type Matrix struct {
+	Path          string
+	Rows, Columns int
+	Values        []float64 // row by row
+	Entries       []Entry   // as Merge leaves them
+	Header        []string  // the names of the columns, if the file has them
+	Labels        []string  // the names of the rows, if the file has them
+}
+
+// FromArray holds a binary array. One of a single dimension is a row.
+func FromArray(f *source.File) (*Matrix, error) {
+	a, err := ndarray.Open(f)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(a.Shape) > 2:
+		return nil, f.Errorf("the array is %s; reshape it to one or two dimensions", a.Sides())
+	case a.Len > source.MaxValues:
+		return nil, f.Errorf("the array is %s, above the limit of %d values", a.Sides(), source.MaxValues)
+	}
+	m := &Matrix{Path: f.Path, Columns: a.Shape[len(a.Shape)-1]}
+	m.Rows = a.Len / m.Columns
+	m.Values, err = a.AppendFloats(nil, a.Len)
+	return m, err
+}
+
+// FromText holds a table or a Matrix Market file.
+func FromText(r *table.Reader) (*Matrix, error) {
+	if IsMarket(r) {
+		return readMarket(r)
+	}
+	b := r.Body()
+	m := &Matrix{Path: r.Path, Header: b.Header}
+	for b.Next() {
+		if len(m.Values)+len(b.Values) > source.MaxValues {
+			return nil, r.Errorf("the table is above the limit of %d values; save it as .npy", source.MaxValues)
+		}
+		for _, cell := range b.Values {
+			x, err := r.Number(cell)
+			if err != nil {
+				return nil, err
+			}
+			m.Values = append(m.Values, x)
+		}
+		if b.Label != "" {
+			m.Labels = append(m.Labels, b.Label)
+		}
+		m.Rows, m.Columns = m.Rows+1, len(b.Values)
+	}
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	if m.Rows == 0 {
+		return nil, source.Errorf(r.Path, 0, "the file has no rows of numbers")
+	}
+	if len(m.Labels) != m.Rows {
+		m.Labels = nil
+	}
+	if len(m.Header) != m.Columns {
+		m.Header = nil
+	}
+	return m, nil
+}
+
+// Read holds any file of numbers.
+func Read(f *source.File) (*Matrix, error) {
+	if ndarray.Is(f) {
+		return FromArray(f)
+	}
+	return FromText(table.NewReader(f))
+}
+
+// MakeDense gives a sparse matrix Values.
+func (m *Matrix) MakeDense() error {
+	if m.Values != nil {
+		return nil
+	}
+	if m.Rows*m.Columns > source.MaxValues {
+		return source.Errorf(m.Path, 0, "the matrix is %d by %d, above the limit of %d values", m.Rows, m.Columns, source.MaxValues)
+	}
+	m.Values = make([]float64, m.Rows*m.Columns)
+	for _, e := range m.Entries {
+		m.Values[int(e.Row)*m.Columns+int(e.Column)] = e.Weight
+	}
+	m.Entries = nil
+	return nil
+}
+
+// NonZero returns the entries of a sparse matrix, or those of a dense one that are not 0, in the order of Merge.
+func (m *Matrix) NonZero() []Entry {
+	entries := m.Entries
+	for i, x := range m.Values {
+		if x != 0 {
+			entries = append(entries, Entry{uint32(i / m.Columns), uint32(i % m.Columns), x})
+		}
+	}
+	return entries
+}
+
+// Counts reports whether n values, a stride apart from the first on, count up from 0 or from 1.
+func (m *Matrix) Counts(n, stride int) bool {
+	for i := range n {
+		if m.Values[i*stride] != m.Values[0]+float64(i) {
+			return false
+		}
+	}
+	return m.Values[0] == 0 || m.Values[0] == 1
+}
+
+// MakeSquare fails unless the matrix is square. It first drops a row or column that only numbers the others and is
+// the one too many, and puts named columns in the order of the rows.
+func (m *Matrix) MakeSquare() error {
+	switch n := min(m.Rows, m.Columns); {
+	case m.Values == nil || n < 3:
+	case m.Rows == n+1 && m.Counts(n, 1):
+		m.Values, m.Rows, m.Labels = m.Values[n:], n, nil
+	case m.Columns == n+1 && m.Counts(n, n+1):
+		for row := range n {
+			copy(m.Values[row*n:], m.Values[row*(n+1)+1:][:n])
+		}
+		m.Values, m.Columns, m.Header = m.Values[:n*n], n, m.Header[min(1, len(m.Header)):]
+	}
+	if m.Rows != m.Columns {
+		return source.Errorf(m.Path, 0, "the matrix is %d by %d, but must be square", m.Rows, m.Columns)
+	}
+	m.alignColumns()
+	return nil
+}
+
+func (m *Matrix) alignColumns() {
+	columnOf := map[string]int{}
+	for column, name := range m.Header {
+		columnOf[name] = column
+	}
+	if len(columnOf) != m.Rows || slices.Equal(m.Header, m.Labels) ||
+		!slices.Equal(slices.Sorted(slices.Values(m.Header)), slices.Sorted(slices.Values(m.Labels))) {
+		return
+	}
+	old := make([]float64, m.Columns)
+	for row := range slices.Chunk(m.Values, m.Columns) {
+		copy(old, row)
+		for column, name := range m.Labels {
+			row[column] = old[columnOf[name]]
+		}
+	}
+	m.Header = m.Labels
+}

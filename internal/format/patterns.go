@@ -1,0 +1,142 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+
+	"github.com/hopnet-project/hopnet/internal/bitvec"
+	"github.com/hopnet-project/hopnet/internal/format/ndarray"
+	"github.com/hopnet-project/hopnet/internal/format/picture"
+	"github.com/hopnet-project/hopnet/internal/format/source"
+)
+
+// Pattern is a pattern, probe, state or mask from a file. Its bits are its own.
+type Pattern struct {
+	Bits          bitvec.Vector
+	Known         bitvec.Vector // on where a value was given; of length 0 unless the text had a '?'
+	Name          string        // the file's base name, with #index when the file holds several
+	Width, Height int           // 0 if it has no shape
+	Path          string
+	Line          int // 0 if the file is not text
+}
+
+// PatternOptions says how files become patterns.
+type PatternOptions struct {
+	Width, Height int       // pictures are resized to this, if not 0
+	GreyLevel     float64   // 0 to 255, on at or above it; 0 stands for Otsu's threshold of each picture
+	Invert        bool      // swaps on and off, in every kind of file
+	First         int       // the most patterns to give, if not 0
+	Stdin         io.Reader // read for the path "-"; the process's own if nil
+}
+
+// errEnough unwinds a reader when no more patterns are wanted.
+var errEnough = errors.New("enough patterns")
+
+// Patterns streams the patterns of files and folders, all of one length. An error is the last thing that it gives.
+// The sequence can be ranged over again, by one goroutine at a time.
+func Patterns(paths []string, o PatternOptions) iter.Seq2[Pattern, error] {
+	sources, listErr := listSources(paths, o.Stdin)
+	return func(yield func(Pattern, error) bool) {
+		r := patternReader{PatternOptions: o, yield: yield}
+		err := listErr
+		for i := 0; err == nil && i < len(sources); i++ {
+			err = r.readSource(sources[i])
+		}
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(Pattern{}, err)
+		}
+	}
+}
+
+// patternReader is one pass over the files.
+type patternReader struct {
+	PatternOptions
+	yield func(Pattern, error) bool
+	first Pattern
+	count int
+}
+
+func (r *patternReader) readSource(s *source.Source) error {
+	f, err := s.Open()
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	switch {
+	case ndarray.Is(f):
+		return r.readArray(s, f)
+	case picture.Is(f):
+		grey, err := picture.Decode(f)
+		if err != nil {
+			return err
+		}
+		return r.emitPicture(grey, patternName(f.Path, 0, false), f.Path)
+	}
+	return r.readText(f)
+}
+
+func patternName(path string, index int, several bool) string {
+	name := filepath.Base(path)
+	if path == source.Stdin {
+		name = "stdin"
+	}
+	if several {
+		return fmt.Sprintf("%s#%d", name, index)
+	}
+	return name
+}
+
+func (r *patternReader) emitPicture(grey picture.Grey, name, path string) error {
+	if r.Width != 0 || r.Height != 0 {
+		if err := picture.CheckSize(path, r.Width, r.Height); err != nil {
+			return err
+		}
+		grey = grey.Resize(r.Width, r.Height)
+	}
+	return r.emit(Pattern{Bits: grey.Split(r.GreyLevel), Name: name, Width: grey.Width, Height: grey.Height, Path: path})
+}
+
+func (r *patternReader) emit(p Pattern) error {
+	if r.count == 0 {
+		r.first = p
+	}
+	if p.Bits.Len() != r.first.Bits.Len() || p.Width != 0 && r.first.Width != 0 && p.Width != r.first.Width {
+		advice := "all patterns must have one length"
+		if cmp.Or(p.Width, r.first.Width) != 0 {
+			advice = "bring pictures to one size with --size WxH"
+		}
+		where := r.first.Path
+		if r.first.Line != 0 {
+			where = fmt.Sprintf("line %d of %s", r.first.Line, where)
+		}
+		return source.Errorf(p.Path, p.Line, "the pattern has %s, but %s has %s; %s", p.size(), where, r.first.size(), advice)
+	}
+	if r.Width == 0 && r.first.Width == 0 && p.Width != 0 {
+		r.first = p
+	}
+	if r.Invert {
+		words := p.Bits.Words()
+		for i := range words {
+			words[i] = ^words[i]
+		}
+		for i, known := range p.Known.Words() {
+			words[i] &= known
+		}
+		p.Bits.Trim()
+	}
+	if r.count++; !r.yield(p, nil) || r.count == r.First {
+		return errEnough
+	}
+	return nil
+}
+
+func (p Pattern) size() string {
+	if p.Width != 0 {
+		return fmt.Sprintf("%dx%d = %d neurons", p.Width, p.Height, p.Bits.Len())
+	}
+	return fmt.Sprintf("%d neurons", p.Bits.Len())
+}
