@@ -15,7 +15,7 @@ func AddBits(dst []int32, bits []uint64, weight int32) {
 
 // addWeightedRows is addBitRows in calls of a bounded length, for up to 64 rows.
 func addWeightedRows(dst []int32, rows []uint64, offsets []int, weights []int32, base int32) {
-	const span = 64 << 10
+	const span = callSteps / 8 // a vector of sums reads a few bits of each row
 	for p := 0; p < len(dst) && len(offsets) > 0; p += span {
 		addBitRows(dst[p:min(p+span, len(dst))], rows[p/64:], offsets, weights, base)
 	}

@@ -620,6 +620,3560 @@ DATA laneBits8<>+48(SB)/8, $0x0000000000000040
 DATA laneBits8<>+56(SB)/8, $0x0000000000000080
 GLOBL laneBits8<>(SB), RODATA|NOPTR, $64
 
+// func signedDistanceAVX2(row *uint64, rows *uint64, stride int, visits *uint32, flipped uint64, on uint64) int
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·signedDistanceAVX2(SB), NOSPLIT, $0-56
+	MOVQ         row+0(FP), AX
+	MOVQ         rows+8(FP), CX
+	MOVQ         stride+16(FP), DX
+	MOVQ         visits+24(FP), BX
+	MOVQ         flipped+32(FP), SI
+	MOVQ         on+40(FP), DI
+	MOVQ         DX, R9
+	MOVQ         DX, R8
+	DECQ         R9
+	ANDQ         $-4, R9
+	SUBQ         R9, R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanesAbove<>+0(SB), Y0, Y0
+	VMOVUPS      lowNibbles<>+0(SB), Y1
+	VMOVUPS      nibbleCounts<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	LEAQ         signs<>+0(SB), R8
+
+flip1:
+	TZCNTQ  SI, R10
+	MOVL    (BX)(R10*4), R11
+	IMULQ   DX, R11
+	LEAQ    (CX)(R11*8), R11
+	SHRXQ   R10, DI, R10
+	ANDL    $0x01, R10
+	VMOVUPS -32(AX)(DX*8), Y5
+	VPXOR   -32(R11)(DX*8), Y5, Y5
+	VPAND   Y0, Y5, Y5
+	VPSRLQ  $0x04, Y5, Y6
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPADDB  Y6, Y5, Y5
+	VPSADBW Y3, Y5, Y5
+	TESTQ   R9, R9
+	JZ      short2
+	XORL    R12, R12
+
+loop3:
+	VMOVUPS (AX)(R12*8), Y6
+	VXORPS  (R11)(R12*8), Y6, Y6
+	VPSRLQ  $0x04, Y6, Y7
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y2, Y7
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y3, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
+	ADDQ    $+4, R12
+	CMPQ    R12, R9
+	JLT     loop3
+
+short2:
+	VPBROADCASTQ (R8)(R10*8), Y6
+	VPMULDQ      Y6, Y5, Y5
+	VPADDQ       Y5, Y4, Y4
+	BLSRQ        SI, SI
+	JNZ          flip1
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDQ       X0, X4, X4
+	VPSHUFD      $0xee, X4, X0
+	VPADDQ       X0, X4, X4
+	VMOVQ        X4, R10
+	MOVQ         R10, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA lanesAbove<>+0(SB)/8, $0x0000000000000003
+DATA lanesAbove<>+8(SB)/8, $0x0000000000000002
+DATA lanesAbove<>+16(SB)/8, $0x0000000000000001
+DATA lanesAbove<>+24(SB)/8, $0x0000000000000000
+GLOBL lanesAbove<>(SB), RODATA|NOPTR, $32
+
+DATA lowNibbles<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA lowNibbles<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA lowNibbles<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA lowNibbles<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL lowNibbles<>(SB), RODATA|NOPTR, $32
+
+DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
+DATA nibbleCounts<>+16(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+24(SB)/8, $0x0403030203020201
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $32
+
+DATA signs<>+0(SB)/8, $0xffffffffffffffff
+DATA signs<>+8(SB)/8, $0x0000000000000001
+GLOBL signs<>(SB), RODATA|NOPTR, $16
+
+// func xorCountAVX2(dst *int32, count int, rows *uint64, stride int, x *uint64, words int)
+// Requires: AVX, AVX2
+TEXT ·xorCountAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	MOVQ         stride+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         words+40(FP), DI
+	MOVQ         DI, R8
+	MOVQ         DI, R9
+	DECQ         R8
+	ANDQ         $-4, R8
+	SUBQ         R8, R9
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     lanesAbove<>+0(SB), Y0, Y0
+	VMOVUPS      lowNibbles<>+0(SB), Y1
+	VMOVUPS      nibbleCounts<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
+	CMPQ         CX, $+2
+	JLT          done2
+
+while1:
+	VMOVUPS -32(SI)(DI*8), Y4
+	VPXOR   -32(DX)(DI*8), Y4, Y4
+	VPAND   Y0, Y4, Y4
+	VPSRLQ  $0x04, Y4, Y5
+	VPAND   Y1, Y4, Y4
+	VPSHUFB Y4, Y2, Y4
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPADDB  Y5, Y4, Y4
+	VPSADBW Y3, Y4, Y4
+	TESTQ   R8, R8
+	JZ      short3
+	XORL    R9, R9
+
+loop4:
+	VMOVUPS (SI)(R9*8), Y5
+	VXORPS  (DX)(R9*8), Y5, Y5
+	VPSRLQ  $0x04, Y5, Y6
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPADDB  Y6, Y5, Y5
+	VPSADBW Y3, Y5, Y5
+	VPADDQ  Y5, Y4, Y4
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     loop4
+
+short3:
+	LEAQ    (DX)(BX*8), DX
+	VMOVUPS -32(SI)(DI*8), Y5
+	VPXOR   -32(DX)(DI*8), Y5, Y5
+	VPAND   Y0, Y5, Y5
+	VPSRLQ  $0x04, Y5, Y6
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPADDB  Y6, Y5, Y5
+	VPSADBW Y3, Y5, Y5
+	TESTQ   R8, R8
+	JZ      short5
+	XORL    R9, R9
+
+loop6:
+	VMOVUPS (SI)(R9*8), Y6
+	VXORPS  (DX)(R9*8), Y6, Y6
+	VPSRLQ  $0x04, Y6, Y7
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y2, Y7
+	VPADDB  Y7, Y6, Y6
+	VPSADBW Y3, Y6, Y6
+	VPADDQ  Y6, Y5, Y5
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     loop6
+
+short5:
+	LEAQ         (DX)(BX*8), DX
+	VPSLLQ       $0x20, Y5, Y5
+	VORPS        Y5, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPADDD       X5, X4, X4
+	VPSHUFD      $0xee, X4, X5
+	VPADDD       X5, X4, X4
+	VMOVQ        (AX), X5
+	VPADDD       X5, X4, X4
+	VMOVQ        X4, (AX)
+	ADDQ         $+8, AX
+	SUBQ         $+2, CX
+	CMPQ         CX, $+2
+	JGE          while1
+
+done2:
+	CMPQ CX, $+1
+	JLT  done8
+
+while7:
+	VMOVUPS -32(SI)(DI*8), Y4
+	VPXOR   -32(DX)(DI*8), Y4, Y4
+	VPAND   Y0, Y4, Y4
+	VPSRLQ  $0x04, Y4, Y5
+	VPAND   Y1, Y4, Y4
+	VPSHUFB Y4, Y2, Y4
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPADDB  Y5, Y4, Y4
+	VPSADBW Y3, Y4, Y4
+	TESTQ   R8, R8
+	JZ      short9
+	XORL    R9, R9
+
+loop10:
+	VMOVUPS (SI)(R9*8), Y5
+	VXORPS  (DX)(R9*8), Y5, Y5
+	VPSRLQ  $0x04, Y5, Y6
+	VPAND   Y1, Y5, Y5
+	VPSHUFB Y5, Y2, Y5
+	VPAND   Y1, Y6, Y6
+	VPSHUFB Y6, Y2, Y6
+	VPADDB  Y6, Y5, Y5
+	VPSADBW Y3, Y5, Y5
+	VPADDQ  Y5, Y4, Y4
+	ADDQ    $+4, R9
+	CMPQ    R9, R8
+	JLT     loop10
+
+short9:
+	LEAQ         (DX)(BX*8), DX
+	VEXTRACTI128 $0x01, Y4, X5
+	VPADDD       X5, X4, X4
+	VPSHUFD      $0xee, X4, X5
+	VPADDD       X5, X4, X4
+	VMOVD        (AX), X5
+	VPADDD       X5, X4, X4
+	VMOVD        X4, (AX)
+	SUBQ         $+1, CX
+	CMPQ         CX, $+1
+	JGE          while7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func dotBitsAVX2(dst *float64, count int, bits *uint64, bitStride int, values *float64, valueStride int, words int)
+// Requires: AVX, AVX2, BMI2, FMA3
+TEXT ·dotBitsAVX2(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ bits+16(FP), CX
+	MOVQ values+32(FP), DX
+	MOVQ words+48(FP), BX
+	MOVQ bitStride+24(FP), SI
+	MOVQ valueStride+40(FP), DI
+	LEAQ nibbleFactors<>+0(SB), R8
+	MOVQ count+8(FP), R9
+	XORL R10, R10
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   DX, R11
+	XORL   R12, R12
+
+loop2:
+	MOVQ         (CX)(R12*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  (R11), Y8, Y0
+	RORXQ        $0x3f, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  32(R11), Y8, Y1
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  64(R11), Y8, Y2
+	RORXQ        $0x07, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  96(R11), Y8, Y3
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  128(R11), Y8, Y4
+	RORXQ        $0x0f, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  160(R11), Y8, Y5
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  192(R11), Y8, Y6
+	RORXQ        $0x17, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  224(R11), Y8, Y7
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  256(R11), Y8, Y0
+	RORXQ        $0x1f, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  288(R11), Y8, Y1
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  320(R11), Y8, Y2
+	RORXQ        $0x27, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  352(R11), Y8, Y3
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  384(R11), Y8, Y4
+	RORXQ        $0x2f, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  416(R11), Y8, Y5
+	RORXQ        $0x33, R13, R14
+	ANDL         $0x000001e0, R14
+	VMOVUPS      (R8)(R14*1), Y8
+	VFMADD231PD  448(R11), Y8, Y6
+	RORXQ        $0x37, R13, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (R8)(R13*1), Y8
+	VFMADD231PD  480(R11), Y8, Y7
+	ADDQ         $+512, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, BX
+	JLT          loop2
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VPSHUFD      $0xee, X0, X1
+	VADDPD       X1, X0, X0
+	VADDSD       (AX)(R10*8), X0, X0
+	VMOVSD       X0, (AX)(R10*8)
+	LEAQ         (CX)(SI*8), CX
+	LEAQ         (DX)(DI*8), DX
+	ADDQ         $+1, R10
+	CMPQ         R10, R9
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+DATA nibbleFactors<>+0(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+8(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+16(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+24(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+32(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+40(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+48(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+56(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+64(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+72(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+80(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+88(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+96(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+104(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+112(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+120(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+128(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+136(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+144(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+152(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+160(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+168(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+176(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+184(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+192(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+200(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+208(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+216(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+224(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+232(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+240(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+248(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+256(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+264(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+272(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+280(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+288(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+296(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+304(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+312(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+320(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+328(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+336(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+344(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+352(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+360(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+368(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+376(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+384(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+392(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+400(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+408(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+416(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+424(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+432(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+440(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+448(SB)/8, $0x0000000000000000
+DATA nibbleFactors<>+456(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+464(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+472(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+480(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+488(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+496(SB)/8, $0x3ff0000000000000
+DATA nibbleFactors<>+504(SB)/8, $0x3ff0000000000000
+GLOBL nibbleFactors<>(SB), RODATA|NOPTR, $512
+
+// func addRowsAVX2(sizes int, dst *byte, count int, weights *byte, stride int, plus *uint32, pluses int, minus *uint32, minuses int, narrow bool) (left int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-88
+	MOVQ dst+8(FP), AX
+	MOVQ count+16(FP), CX
+	MOVQ weights+24(FP), DX
+	MOVQ stride+32(FP), BX
+	CMPQ sizes+0(FP), $+18
+	JNE  other2
+	CMPB narrow+72(FP), $0x00
+	JEQ  wide3
+	CMPQ CX, $+256
+	JLT  done5
+
+while4:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none6
+	XORL   DI, DI
+
+loop7:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPADDB     (R8), Y0, Y0
+	VPADDB     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VPADDB     64(R8), Y2, Y2
+	VPADDB     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VPADDB     128(R8), Y4, Y4
+	VPADDB     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VPADDB     192(R8), Y6, Y6
+	VPADDB     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop7
+
+none6:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none8
+	XORL DI, DI
+
+loop9:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPSUBB     (R8), Y0, Y0
+	VPSUBB     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VPSUBB     64(R8), Y2, Y2
+	VPSUBB     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VPSUBB     128(R8), Y4, Y4
+	VPSUBB     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VPSUBB     192(R8), Y6, Y6
+	VPSUBB     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop9
+
+none8:
+	VPMOVSXBW    X0, Y8
+	VPADDW       (AX), Y8, Y8
+	VMOVUPS      Y8, (AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VPMOVSXBW    X1, Y0
+	VPADDW       64(AX), Y0, Y0
+	VMOVUPS      Y0, 64(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       96(AX), Y0, Y0
+	VMOVUPS      Y0, 96(AX)
+	VPMOVSXBW    X2, Y0
+	VPADDW       128(AX), Y0, Y0
+	VMOVUPS      Y0, 128(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       160(AX), Y0, Y0
+	VMOVUPS      Y0, 160(AX)
+	VPMOVSXBW    X3, Y0
+	VPADDW       192(AX), Y0, Y0
+	VMOVUPS      Y0, 192(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       224(AX), Y0, Y0
+	VMOVUPS      Y0, 224(AX)
+	VPMOVSXBW    X4, Y0
+	VPADDW       256(AX), Y0, Y0
+	VMOVUPS      Y0, 256(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       288(AX), Y0, Y0
+	VMOVUPS      Y0, 288(AX)
+	VPMOVSXBW    X5, Y0
+	VPADDW       320(AX), Y0, Y0
+	VMOVUPS      Y0, 320(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       352(AX), Y0, Y0
+	VMOVUPS      Y0, 352(AX)
+	VPMOVSXBW    X6, Y0
+	VPADDW       384(AX), Y0, Y0
+	VMOVUPS      Y0, 384(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       416(AX), Y0, Y0
+	VMOVUPS      Y0, 416(AX)
+	VPMOVSXBW    X7, Y0
+	VPADDW       448(AX), Y0, Y0
+	VMOVUPS      Y0, 448(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       480(AX), Y0, Y0
+	VMOVUPS      Y0, 480(AX)
+	ADDQ         $+256, DX
+	ADDQ         $+512, AX
+	SUBQ         $+256, CX
+	CMPQ         CX, $+256
+	JGE          while4
+
+done5:
+	CMPQ CX, $+32
+	JLT  done11
+
+while10:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none12
+	XORL   DI, DI
+
+loop13:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop13
+
+none12:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none14
+	XORL DI, DI
+
+loop15:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop15
+
+none14:
+	VPMOVSXBW    X0, Y1
+	VPADDW       (AX), Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VPMOVSXBW    X0, Y0
+	VPADDW       32(AX), Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         $+32, DX
+	ADDQ         $+64, AX
+	SUBQ         $+32, CX
+	CMPQ         CX, $+32
+	JGE          while10
+
+done11:
+wide3:
+	CMPQ CX, $+128
+	JLT  done17
+
+while16:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none18
+	XORL   DI, DI
+
+loop19:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBW  (R8), Y8
+	VPADDW     Y8, Y0, Y0
+	VPMOVSXBW  16(R8), Y8
+	VPADDW     Y8, Y1, Y1
+	VPMOVSXBW  32(R8), Y8
+	VPADDW     Y8, Y2, Y2
+	VPMOVSXBW  48(R8), Y8
+	VPADDW     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VPMOVSXBW  64(R8), Y8
+	VPADDW     Y8, Y4, Y4
+	VPMOVSXBW  80(R8), Y8
+	VPADDW     Y8, Y5, Y5
+	VPMOVSXBW  96(R8), Y8
+	VPADDW     Y8, Y6, Y6
+	VPMOVSXBW  112(R8), Y8
+	VPADDW     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop19
+
+none18:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none20
+	XORL DI, DI
+
+loop21:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBW  (R8), Y8
+	VPSUBW     Y8, Y0, Y0
+	VPMOVSXBW  16(R8), Y8
+	VPSUBW     Y8, Y1, Y1
+	VPMOVSXBW  32(R8), Y8
+	VPSUBW     Y8, Y2, Y2
+	VPMOVSXBW  48(R8), Y8
+	VPSUBW     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VPMOVSXBW  64(R8), Y8
+	VPSUBW     Y8, Y4, Y4
+	VPMOVSXBW  80(R8), Y8
+	VPSUBW     Y8, Y5, Y5
+	VPMOVSXBW  96(R8), Y8
+	VPSUBW     Y8, Y6, Y6
+	VPMOVSXBW  112(R8), Y8
+	VPSUBW     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop21
+
+none20:
+	VPADDW  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDW  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VPADDW  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VPADDW  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VPADDW  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VPADDW  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VPADDW  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VPADDW  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+128, DX
+	ADDQ    $+256, AX
+	SUBQ    $+128, CX
+	CMPQ    CX, $+128
+	JGE     while16
+
+done17:
+	CMPQ CX, $+32
+	JLT  done23
+
+while22:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none24
+	XORL   DI, DI
+
+loop25:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Y2
+	VPADDW    Y2, Y0, Y0
+	VPMOVSXBW 16(R8), Y2
+	VPADDW    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop25
+
+none24:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none26
+	XORL DI, DI
+
+loop27:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Y2
+	VPSUBW    Y2, Y0, Y0
+	VPMOVSXBW 16(R8), Y2
+	VPSUBW    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop27
+
+none26:
+	VPADDW  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDW  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while22
+
+done23:
+	CMPQ CX, $+16
+	JLT  done29
+
+while28:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none30
+	XORL   DI, DI
+
+loop31:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Y1
+	VPADDW    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop31
+
+none30:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none32
+	XORL DI, DI
+
+loop33:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Y1
+	VPSUBW    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop33
+
+none32:
+	VPADDW  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+16, DX
+	ADDQ    $+32, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while28
+
+done29:
+	JMP added1
+
+other2:
+	CMPQ sizes+0(FP), $+20
+	JNE  other34
+	CMPB narrow+72(FP), $0x00
+	JEQ  wide35
+	CMPQ CX, $+256
+	JLT  done37
+
+while36:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none38
+	XORL   DI, DI
+
+loop39:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPADDB     (R8), Y0, Y0
+	VPADDB     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VPADDB     64(R8), Y2, Y2
+	VPADDB     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VPADDB     128(R8), Y4, Y4
+	VPADDB     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VPADDB     192(R8), Y6, Y6
+	VPADDB     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop39
+
+none38:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none40
+	XORL DI, DI
+
+loop41:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPSUBB     (R8), Y0, Y0
+	VPSUBB     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VPSUBB     64(R8), Y2, Y2
+	VPSUBB     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VPSUBB     128(R8), Y4, Y4
+	VPSUBB     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VPSUBB     192(R8), Y6, Y6
+	VPSUBB     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop41
+
+none40:
+	VPMOVSXBD X0, Y8
+	VPADDD    (AX), Y8, Y8
+	VMOVUPS   Y8, (AX)
+	VPERMQ    $0x01, Y0, Y8
+	VPMOVSXBD X8, Y8
+	VPADDD    32(AX), Y8, Y8
+	VMOVUPS   Y8, 32(AX)
+	VPERMQ    $0x02, Y0, Y8
+	VPMOVSXBD X8, Y8
+	VPADDD    64(AX), Y8, Y8
+	VMOVUPS   Y8, 64(AX)
+	VPERMQ    $0x03, Y0, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    96(AX), Y0, Y0
+	VMOVUPS   Y0, 96(AX)
+	VPMOVSXBD X1, Y0
+	VPADDD    128(AX), Y0, Y0
+	VMOVUPS   Y0, 128(AX)
+	VPERMQ    $0x01, Y1, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    160(AX), Y0, Y0
+	VMOVUPS   Y0, 160(AX)
+	VPERMQ    $0x02, Y1, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    192(AX), Y0, Y0
+	VMOVUPS   Y0, 192(AX)
+	VPERMQ    $0x03, Y1, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    224(AX), Y0, Y0
+	VMOVUPS   Y0, 224(AX)
+	VPMOVSXBD X2, Y0
+	VPADDD    256(AX), Y0, Y0
+	VMOVUPS   Y0, 256(AX)
+	VPERMQ    $0x01, Y2, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    288(AX), Y0, Y0
+	VMOVUPS   Y0, 288(AX)
+	VPERMQ    $0x02, Y2, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    320(AX), Y0, Y0
+	VMOVUPS   Y0, 320(AX)
+	VPERMQ    $0x03, Y2, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    352(AX), Y0, Y0
+	VMOVUPS   Y0, 352(AX)
+	VPMOVSXBD X3, Y0
+	VPADDD    384(AX), Y0, Y0
+	VMOVUPS   Y0, 384(AX)
+	VPERMQ    $0x01, Y3, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    416(AX), Y0, Y0
+	VMOVUPS   Y0, 416(AX)
+	VPERMQ    $0x02, Y3, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    448(AX), Y0, Y0
+	VMOVUPS   Y0, 448(AX)
+	VPERMQ    $0x03, Y3, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    480(AX), Y0, Y0
+	VMOVUPS   Y0, 480(AX)
+	VPMOVSXBD X4, Y0
+	VPADDD    512(AX), Y0, Y0
+	VMOVUPS   Y0, 512(AX)
+	VPERMQ    $0x01, Y4, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    544(AX), Y0, Y0
+	VMOVUPS   Y0, 544(AX)
+	VPERMQ    $0x02, Y4, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    576(AX), Y0, Y0
+	VMOVUPS   Y0, 576(AX)
+	VPERMQ    $0x03, Y4, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    608(AX), Y0, Y0
+	VMOVUPS   Y0, 608(AX)
+	VPMOVSXBD X5, Y0
+	VPADDD    640(AX), Y0, Y0
+	VMOVUPS   Y0, 640(AX)
+	VPERMQ    $0x01, Y5, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    672(AX), Y0, Y0
+	VMOVUPS   Y0, 672(AX)
+	VPERMQ    $0x02, Y5, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    704(AX), Y0, Y0
+	VMOVUPS   Y0, 704(AX)
+	VPERMQ    $0x03, Y5, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    736(AX), Y0, Y0
+	VMOVUPS   Y0, 736(AX)
+	VPMOVSXBD X6, Y0
+	VPADDD    768(AX), Y0, Y0
+	VMOVUPS   Y0, 768(AX)
+	VPERMQ    $0x01, Y6, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    800(AX), Y0, Y0
+	VMOVUPS   Y0, 800(AX)
+	VPERMQ    $0x02, Y6, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    832(AX), Y0, Y0
+	VMOVUPS   Y0, 832(AX)
+	VPERMQ    $0x03, Y6, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    864(AX), Y0, Y0
+	VMOVUPS   Y0, 864(AX)
+	VPMOVSXBD X7, Y0
+	VPADDD    896(AX), Y0, Y0
+	VMOVUPS   Y0, 896(AX)
+	VPERMQ    $0x01, Y7, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    928(AX), Y0, Y0
+	VMOVUPS   Y0, 928(AX)
+	VPERMQ    $0x02, Y7, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    960(AX), Y0, Y0
+	VMOVUPS   Y0, 960(AX)
+	VPERMQ    $0x03, Y7, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    992(AX), Y0, Y0
+	VMOVUPS   Y0, 992(AX)
+	ADDQ      $+256, DX
+	ADDQ      $+1024, AX
+	SUBQ      $+256, CX
+	CMPQ      CX, $+256
+	JGE       while36
+
+done37:
+	CMPQ CX, $+32
+	JLT  done43
+
+while42:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none44
+	XORL   DI, DI
+
+loop45:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop45
+
+none44:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none46
+	XORL DI, DI
+
+loop47:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop47
+
+none46:
+	VPMOVSXBD X0, Y1
+	VPADDD    (AX), Y1, Y1
+	VMOVUPS   Y1, (AX)
+	VPERMQ    $0x01, Y0, Y1
+	VPMOVSXBD X1, Y1
+	VPADDD    32(AX), Y1, Y1
+	VMOVUPS   Y1, 32(AX)
+	VPERMQ    $0x02, Y0, Y1
+	VPMOVSXBD X1, Y1
+	VPADDD    64(AX), Y1, Y1
+	VMOVUPS   Y1, 64(AX)
+	VPERMQ    $0x03, Y0, Y0
+	VPMOVSXBD X0, Y0
+	VPADDD    96(AX), Y0, Y0
+	VMOVUPS   Y0, 96(AX)
+	ADDQ      $+32, DX
+	ADDQ      $+128, AX
+	SUBQ      $+32, CX
+	CMPQ      CX, $+32
+	JGE       while42
+
+done43:
+wide35:
+	CMPQ CX, $+64
+	JLT  done49
+
+while48:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none50
+	XORL   DI, DI
+
+loop51:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBD  (R8), Y8
+	VPADDD     Y8, Y0, Y0
+	VPMOVSXBD  8(R8), Y8
+	VPADDD     Y8, Y1, Y1
+	VPMOVSXBD  16(R8), Y8
+	VPADDD     Y8, Y2, Y2
+	VPMOVSXBD  24(R8), Y8
+	VPADDD     Y8, Y3, Y3
+	VPMOVSXBD  32(R8), Y8
+	VPADDD     Y8, Y4, Y4
+	VPMOVSXBD  40(R8), Y8
+	VPADDD     Y8, Y5, Y5
+	VPMOVSXBD  48(R8), Y8
+	VPADDD     Y8, Y6, Y6
+	VPMOVSXBD  56(R8), Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop51
+
+none50:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none52
+	XORL DI, DI
+
+loop53:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBD  (R8), Y8
+	VPSUBD     Y8, Y0, Y0
+	VPMOVSXBD  8(R8), Y8
+	VPSUBD     Y8, Y1, Y1
+	VPMOVSXBD  16(R8), Y8
+	VPSUBD     Y8, Y2, Y2
+	VPMOVSXBD  24(R8), Y8
+	VPSUBD     Y8, Y3, Y3
+	VPMOVSXBD  32(R8), Y8
+	VPSUBD     Y8, Y4, Y4
+	VPMOVSXBD  40(R8), Y8
+	VPSUBD     Y8, Y5, Y5
+	VPMOVSXBD  48(R8), Y8
+	VPSUBD     Y8, Y6, Y6
+	VPMOVSXBD  56(R8), Y8
+	VPSUBD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop53
+
+none52:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VPADDD  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VPADDD  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VPADDD  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VPADDD  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VPADDD  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VPADDD  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+64, DX
+	ADDQ    $+256, AX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     while48
+
+done49:
+	CMPQ CX, $+16
+	JLT  done55
+
+while54:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none56
+	XORL   DI, DI
+
+loop57:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Y2
+	VPADDD    Y2, Y0, Y0
+	VPMOVSXBD 8(R8), Y2
+	VPADDD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop57
+
+none56:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none58
+	XORL DI, DI
+
+loop59:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Y2
+	VPSUBD    Y2, Y0, Y0
+	VPMOVSXBD 8(R8), Y2
+	VPSUBD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop59
+
+none58:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+16, DX
+	ADDQ    $+64, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while54
+
+done55:
+	CMPQ CX, $+8
+	JLT  done61
+
+while60:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none62
+	XORL   DI, DI
+
+loop63:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Y1
+	VPADDD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop63
+
+none62:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none64
+	XORL DI, DI
+
+loop65:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Y1
+	VPSUBD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop65
+
+none64:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+8, DX
+	ADDQ    $+32, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while60
+
+done61:
+	JMP added1
+
+other34:
+	CMPQ sizes+0(FP), $+36
+	JNE  other66
+	CMPQ CX, $+64
+	JLT  done68
+
+while67:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none69
+	XORL   DI, DI
+
+loop70:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXWD  (R8), Y8
+	VPADDD     Y8, Y0, Y0
+	VPMOVSXWD  16(R8), Y8
+	VPADDD     Y8, Y1, Y1
+	VPMOVSXWD  32(R8), Y8
+	VPADDD     Y8, Y2, Y2
+	VPMOVSXWD  48(R8), Y8
+	VPADDD     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VPMOVSXWD  64(R8), Y8
+	VPADDD     Y8, Y4, Y4
+	VPMOVSXWD  80(R8), Y8
+	VPADDD     Y8, Y5, Y5
+	VPMOVSXWD  96(R8), Y8
+	VPADDD     Y8, Y6, Y6
+	VPMOVSXWD  112(R8), Y8
+	VPADDD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop70
+
+none69:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none71
+	XORL DI, DI
+
+loop72:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXWD  (R8), Y8
+	VPSUBD     Y8, Y0, Y0
+	VPMOVSXWD  16(R8), Y8
+	VPSUBD     Y8, Y1, Y1
+	VPMOVSXWD  32(R8), Y8
+	VPSUBD     Y8, Y2, Y2
+	VPMOVSXWD  48(R8), Y8
+	VPSUBD     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VPMOVSXWD  64(R8), Y8
+	VPSUBD     Y8, Y4, Y4
+	VPMOVSXWD  80(R8), Y8
+	VPSUBD     Y8, Y5, Y5
+	VPMOVSXWD  96(R8), Y8
+	VPSUBD     Y8, Y6, Y6
+	VPMOVSXWD  112(R8), Y8
+	VPSUBD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop72
+
+none71:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VPADDD  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VPADDD  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VPADDD  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VPADDD  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VPADDD  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VPADDD  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+128, DX
+	ADDQ    $+256, AX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     while67
+
+done68:
+	CMPQ CX, $+16
+	JLT  done74
+
+while73:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none75
+	XORL   DI, DI
+
+loop76:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Y2
+	VPADDD    Y2, Y0, Y0
+	VPMOVSXWD 16(R8), Y2
+	VPADDD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop76
+
+none75:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none77
+	XORL DI, DI
+
+loop78:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Y2
+	VPSUBD    Y2, Y0, Y0
+	VPMOVSXWD 16(R8), Y2
+	VPSUBD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop78
+
+none77:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VPADDD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while73
+
+done74:
+	CMPQ CX, $+8
+	JLT  done80
+
+while79:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none81
+	XORL   DI, DI
+
+loop82:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Y1
+	VPADDD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop82
+
+none81:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none83
+	XORL DI, DI
+
+loop84:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Y1
+	VPSUBD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop84
+
+none83:
+	VPADDD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+16, DX
+	ADDQ    $+32, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while79
+
+done80:
+	JMP added1
+
+other66:
+	CMPQ sizes+0(FP), $+72
+	JNE  other85
+	CMPQ CX, $+32
+	JLT  done87
+
+while86:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none88
+	XORL   DI, DI
+
+loop89:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VCVTPS2PD  (R8), Y8
+	VADDPD     Y8, Y0, Y0
+	VCVTPS2PD  16(R8), Y8
+	VADDPD     Y8, Y1, Y1
+	VCVTPS2PD  32(R8), Y8
+	VADDPD     Y8, Y2, Y2
+	VCVTPS2PD  48(R8), Y8
+	VADDPD     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VCVTPS2PD  64(R8), Y8
+	VADDPD     Y8, Y4, Y4
+	VCVTPS2PD  80(R8), Y8
+	VADDPD     Y8, Y5, Y5
+	VCVTPS2PD  96(R8), Y8
+	VADDPD     Y8, Y6, Y6
+	VCVTPS2PD  112(R8), Y8
+	VADDPD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop89
+
+none88:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none90
+	XORL DI, DI
+
+loop91:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VCVTPS2PD  (R8), Y8
+	VSUBPD     Y8, Y0, Y0
+	VCVTPS2PD  16(R8), Y8
+	VSUBPD     Y8, Y1, Y1
+	VCVTPS2PD  32(R8), Y8
+	VSUBPD     Y8, Y2, Y2
+	VCVTPS2PD  48(R8), Y8
+	VSUBPD     Y8, Y3, Y3
+	PREFETCHT0 320(R8)
+	VCVTPS2PD  64(R8), Y8
+	VSUBPD     Y8, Y4, Y4
+	VCVTPS2PD  80(R8), Y8
+	VSUBPD     Y8, Y5, Y5
+	VCVTPS2PD  96(R8), Y8
+	VSUBPD     Y8, Y6, Y6
+	VCVTPS2PD  112(R8), Y8
+	VSUBPD     Y8, Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop91
+
+none90:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPD  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPD  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VADDPD  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VADDPD  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VADDPD  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VADDPD  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+128, DX
+	ADDQ    $+256, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while86
+
+done87:
+	CMPQ CX, $+8
+	JLT  done93
+
+while92:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none94
+	XORL   DI, DI
+
+loop95:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Y2
+	VADDPD    Y2, Y0, Y0
+	VCVTPS2PD 16(R8), Y2
+	VADDPD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop95
+
+none94:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none96
+	XORL DI, DI
+
+loop97:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Y2
+	VSUBPD    Y2, Y0, Y0
+	VCVTPS2PD 16(R8), Y2
+	VSUBPD    Y2, Y1, Y1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop97
+
+none96:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while92
+
+done93:
+	CMPQ CX, $+4
+	JLT  done99
+
+while98:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none100
+	XORL   DI, DI
+
+loop101:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Y1
+	VADDPD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop101
+
+none100:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none102
+	XORL DI, DI
+
+loop103:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Y1
+	VSUBPD    Y1, Y0, Y0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop103
+
+none102:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+16, DX
+	ADDQ    $+32, AX
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     while98
+
+done99:
+	JMP added1
+
+other85:
+	CMPQ sizes+0(FP), $+136
+	JNE  other104
+	CMPQ CX, $+32
+	JLT  done106
+
+while105:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none107
+	XORL   DI, DI
+
+loop108:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VADDPD     (R8), Y0, Y0
+	VADDPD     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VADDPD     64(R8), Y2, Y2
+	VADDPD     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VADDPD     128(R8), Y4, Y4
+	VADDPD     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VADDPD     192(R8), Y6, Y6
+	VADDPD     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop108
+
+none107:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none109
+	XORL DI, DI
+
+loop110:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VSUBPD     (R8), Y0, Y0
+	VSUBPD     32(R8), Y1, Y1
+	PREFETCHT0 320(R8)
+	VSUBPD     64(R8), Y2, Y2
+	VSUBPD     96(R8), Y3, Y3
+	PREFETCHT0 384(R8)
+	VSUBPD     128(R8), Y4, Y4
+	VSUBPD     160(R8), Y5, Y5
+	PREFETCHT0 448(R8)
+	VSUBPD     192(R8), Y6, Y6
+	VSUBPD     224(R8), Y7, Y7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop110
+
+none109:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPD  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPD  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VADDPD  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VADDPD  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VADDPD  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VADDPD  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+256, DX
+	ADDQ    $+256, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while105
+
+done106:
+	CMPQ CX, $+8
+	JLT  done112
+
+while111:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none113
+	XORL   DI, DI
+
+loop114:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VADDPD (R8), Y0, Y0
+	VADDPD 32(R8), Y1, Y1
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop114
+
+none113:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none115
+	XORL DI, DI
+
+loop116:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VSUBPD (R8), Y0, Y0
+	VSUBPD 32(R8), Y1, Y1
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop116
+
+none115:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while111
+
+done112:
+	CMPQ CX, $+4
+	JLT  done118
+
+while117:
+	VXORPS Y0, Y0, Y0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none119
+	XORL   DI, DI
+
+loop120:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VADDPD (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop120
+
+none119:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none121
+	XORL DI, DI
+
+loop122:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VSUBPD (R8), Y0, Y0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop122
+
+none121:
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, DX
+	ADDQ    $+32, AX
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     while117
+
+done118:
+	JMP added1
+
+other104:
+added1:
+	MOVQ CX, left+80(FP)
+	VZEROUPPER
+	RET
+
+// func atLeastAVX2(size int, fields *byte, cuts *byte, count int) (on uint64, left int)
+// Requires: AVX, AVX2, BMI2
+TEXT ·atLeastAVX2(SB), NOSPLIT, $0-48
+	MOVQ fields+8(FP), AX
+	MOVQ cuts+16(FP), CX
+	MOVQ count+24(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	CMPQ size+0(FP), $+2
+	JNE  other1
+	CMPQ DX, $+16
+	JLT  done3
+
+while2:
+	VMOVUPS      (AX)(SI*2), Y0
+	VMOVUPS      (CX)(SI*2), Y1
+	VPCMPGTW     Y0, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKSSWB    X0, X1, X1
+	VPMOVMSKB    X1, DI
+	XORL         $0x0000ffff, DI
+	SHLXQ        SI, DI, DI
+	ORQ          DI, BX
+	ADDQ         $+16, SI
+	SUBQ         $+16, DX
+	CMPQ         DX, $+16
+	JGE          while2
+
+done3:
+other1:
+	CMPQ size+0(FP), $+4
+	JNE  other4
+	CMPQ DX, $+8
+	JLT  done6
+
+while5:
+	VMOVUPS   (AX)(SI*4), Y0
+	VMOVUPS   (CX)(SI*4), Y1
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, DI
+	XORL      $0x000000ff, DI
+	SHLXQ     SI, DI, DI
+	ORQ       DI, BX
+	ADDQ      $+8, SI
+	SUBQ      $+8, DX
+	CMPQ      DX, $+8
+	JGE       while5
+
+done6:
+other4:
+	CMPQ size+0(FP), $+8
+	JNE  other7
+	CMPQ DX, $+4
+	JLT  done9
+
+while8:
+	VMOVUPS   (AX)(SI*8), Y0
+	VMOVUPS   (CX)(SI*8), Y1
+	VCMPPD    $0x0d, Y1, Y0, Y1
+	VMOVMSKPD Y1, DI
+	SHLXQ     SI, DI, DI
+	ORQ       DI, BX
+	ADDQ      $+4, SI
+	SUBQ      $+4, DX
+	CMPQ      DX, $+4
+	JGE       while8
+
+done9:
+other7:
+	MOVQ BX, on+32(FP)
+	MOVQ DX, left+40(FP)
+	VZEROUPPER
+	RET
+
+// func sweepLanesAVX2(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
+// Requires: AVX, AVX2, BMI
+TEXT ·sweepLanesAVX2(SB), NOSPLIT, $8-120
+	CMPQ    size+0(FP), $+2
+	JNE     other1
+	VMOVUPS laneBits2<>+0(SB), Y0
+	MOVQ    sources+16(FP), AX
+	MOVQ    weights+24(FP), CX
+	MOVQ    on+32(FP), DX
+	MOVQ    lanes+96(FP), BX
+	SHRQ    $0x10, BX
+	JNZ     wider2
+	XORL    BX, BX
+
+loop3:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*2), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	CMPQ   R11, R10
+	JGE    summed5
+
+entry4:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y3
+	VPBROADCASTW (DX)(R12*8), Y4
+	VPAND        Y0, Y4, Y4
+	VPSIGNW      Y4, Y3, Y4
+	VPADDW       Y4, Y1, Y1
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed5
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y3
+	VPBROADCASTW (DX)(R12*8), Y4
+	VPAND        Y0, Y4, Y4
+	VPSIGNW      Y4, Y3, Y4
+	VPADDW       Y4, Y2, Y2
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry4
+
+summed5:
+	VPADDW       Y2, Y1, Y1
+	VPSIGNW      Y0, Y1, Y1
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTW (R10)(SI*2), Y2
+	VMOVUPS      (DI), Y3
+	VPADDSW      Y3, Y2, Y4
+	VPSUBSW      Y3, Y2, Y3
+	VPBROADCASTW (SP), Y2
+	VPAND        Y0, Y2, Y2
+	VPCMPEQW     Y0, Y2, Y2
+	VPBLENDVB    Y2, Y3, Y4, Y4
+	VPCMPGTW     Y1, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X1
+	VPACKSSWB    X1, X4, X4
+	VPMOVMSKB    X4, SI
+	XORL         $0x0000ffff, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
+wider2:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider6
+	XORL BX, BX
+
+loop7:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*2), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	CMPQ   R11, R10
+	JGE    summed9
+
+entry8:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y5
+	VPBROADCASTW (DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGNW      Y6, Y5, Y6
+	VPADDW       Y6, Y1, Y1
+	VPBROADCASTW 2(DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGNW      Y6, Y5, Y6
+	VPADDW       Y6, Y2, Y2
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed9
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y5
+	VPBROADCASTW (DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGNW      Y6, Y5, Y6
+	VPADDW       Y6, Y3, Y3
+	VPBROADCASTW 2(DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGNW      Y6, Y5, Y6
+	VPADDW       Y6, Y4, Y4
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry8
+
+summed9:
+	VPADDW       Y3, Y1, Y1
+	VPSIGNW      Y0, Y1, Y1
+	VPADDW       Y4, Y2, Y2
+	VPSIGNW      Y0, Y2, Y2
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTW (R10)(SI*2), Y3
+	VMOVUPS      (DI), Y4
+	VPADDSW      Y4, Y3, Y5
+	VPSUBSW      Y4, Y3, Y4
+	VPBROADCASTW (SP), Y6
+	VPAND        Y0, Y6, Y6
+	VPCMPEQW     Y0, Y6, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VPCMPGTW     Y1, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X1
+	VPACKSSWB    X1, X5, X5
+	VPMOVMSKB    X5, SI
+	XORL         $0x0000ffff, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y1
+	VPADDSW      Y1, Y3, Y4
+	VPSUBSW      Y1, Y3, Y1
+	VPBROADCASTW 2(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQW     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y4, Y4
+	VPCMPGTW     Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X1
+	VPACKSSWB    X1, X4, X4
+	VPMOVMSKB    X4, SI
+	XORL         $0x0000ffff, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop7
+	VZEROUPPER
+	RET
+
+wider6:
+	XORL BX, BX
+
+loop11:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*2), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	CMPQ   R11, R10
+	JGE    summed13
+
+entry12:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y9
+	VPBROADCASTW (DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y1, Y1
+	VPBROADCASTW 2(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y2, Y2
+	VPBROADCASTW 4(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y3, Y3
+	VPBROADCASTW 6(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y4, Y4
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed13
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Y9
+	VPBROADCASTW (DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y5, Y5
+	VPBROADCASTW 2(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y6, Y6
+	VPBROADCASTW 4(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y7, Y7
+	VPBROADCASTW 6(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGNW      Y10, Y9, Y10
+	VPADDW       Y10, Y8, Y8
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry12
+
+summed13:
+	VPADDW       Y5, Y1, Y1
+	VPSIGNW      Y0, Y1, Y1
+	VPADDW       Y6, Y2, Y2
+	VPSIGNW      Y0, Y2, Y2
+	VPADDW       Y7, Y3, Y3
+	VPSIGNW      Y0, Y3, Y3
+	VPADDW       Y8, Y4, Y4
+	VPSIGNW      Y0, Y4, Y4
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTW (R10)(SI*2), Y5
+	VMOVUPS      (DI), Y6
+	VPADDSW      Y6, Y5, Y7
+	VPSUBSW      Y6, Y5, Y6
+	VPBROADCASTW (SP), Y8
+	VPAND        Y0, Y8, Y8
+	VPCMPEQW     Y0, Y8, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VPCMPGTW     Y1, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X1
+	VPACKSSWB    X1, X7, X7
+	VPMOVMSKB    X7, SI
+	XORL         $0x0000ffff, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y1
+	VPADDSW      Y1, Y5, Y6
+	VPSUBSW      Y1, Y5, Y1
+	VPBROADCASTW 2(SP), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQW     Y0, Y7, Y7
+	VPBLENDVB    Y7, Y1, Y6, Y6
+	VPCMPGTW     Y2, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X1
+	VPACKSSWB    X1, X6, X6
+	VPMOVMSKB    X6, SI
+	XORL         $0x0000ffff, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Y1
+	VPADDSW      Y1, Y5, Y2
+	VPSUBSW      Y1, Y5, Y1
+	VPBROADCASTW 4(SP), Y6
+	VPAND        Y0, Y6, Y6
+	VPCMPEQW     Y0, Y6, Y6
+	VPBLENDVB    Y6, Y1, Y2, Y2
+	VPCMPGTW     Y3, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X1
+	VPACKSSWB    X1, X2, X2
+	VPMOVMSKB    X2, SI
+	XORL         $0x0000ffff, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	VMOVUPS      96(DI), Y1
+	VPADDSW      Y1, Y5, Y2
+	VPSUBSW      Y1, Y5, Y1
+	VPBROADCASTW 6(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQW     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTW     Y4, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X1
+	VPACKSSWB    X1, X2, X2
+	VPMOVMSKB    X2, SI
+	XORL         $0x0000ffff, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop11
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ    size+0(FP), $+4
+	JNE     other14
+	VMOVUPS laneBits4<>+0(SB), Y0
+	MOVQ    sources+16(FP), AX
+	MOVQ    weights+24(FP), CX
+	MOVQ    on+32(FP), DX
+	MOVQ    lanes+96(FP), BX
+	SHRQ    $0x08, BX
+	JNZ     wider15
+	XORL    BX, BX
+
+loop16:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	CMPQ   R11, R10
+	JGE    summed18
+
+entry17:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y3
+	VPBROADCASTB (DX)(R12*8), Y4
+	VPAND        Y0, Y4, Y4
+	VPSIGND      Y4, Y3, Y4
+	VPADDD       Y4, Y1, Y1
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed18
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y3
+	VPBROADCASTB (DX)(R12*8), Y4
+	VPAND        Y0, Y4, Y4
+	VPSIGND      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry17
+
+summed18:
+	VPADDD       Y2, Y1, Y1
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Y2
+	VMOVUPS      (DI), Y3
+	VPADDD       Y3, Y2, Y4
+	VPSUBD       Y3, Y2, Y3
+	VPBROADCASTB (SP), Y2
+	VPAND        Y0, Y2, Y2
+	VPCMPEQD     Y0, Y2, Y2
+	VPBLENDVB    Y2, Y3, Y4, Y4
+	VPCMPGTD     Y1, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	XORL         $0x000000ff, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop16
+	VZEROUPPER
+	RET
+
+wider15:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x10, BX
+	JNZ  wider19
+	XORL BX, BX
+
+loop20:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	CMPQ   R11, R10
+	JGE    summed22
+
+entry21:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y5
+	VPBROADCASTB (DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGND      Y6, Y5, Y6
+	VPADDD       Y6, Y1, Y1
+	VPBROADCASTB 1(DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGND      Y6, Y5, Y6
+	VPADDD       Y6, Y2, Y2
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed22
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y5
+	VPBROADCASTB (DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGND      Y6, Y5, Y6
+	VPADDD       Y6, Y3, Y3
+	VPBROADCASTB 1(DX)(R12*8), Y6
+	VPAND        Y0, Y6, Y6
+	VPSIGND      Y6, Y5, Y6
+	VPADDD       Y6, Y4, Y4
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry21
+
+summed22:
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Y3
+	VMOVUPS      (DI), Y4
+	VPADDD       Y4, Y3, Y5
+	VPSUBD       Y4, Y3, Y4
+	VPBROADCASTB (SP), Y6
+	VPAND        Y0, Y6, Y6
+	VPCMPEQD     Y0, Y6, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y5
+	VPCMPGTD     Y1, Y5, Y5
+	VMOVMSKPS    Y5, SI
+	XORL         $0x000000ff, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y1
+	VPADDD       Y1, Y3, Y4
+	VPSUBD       Y1, Y3, Y1
+	VPBROADCASTB 1(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y4, Y4
+	VPCMPGTD     Y2, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop20
+	VZEROUPPER
+	RET
+
+wider19:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider23
+	XORL BX, BX
+
+loop24:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	CMPQ   R11, R10
+	JGE    summed26
+
+entry25:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y9
+	VPBROADCASTB (DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTB 1(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y2, Y2
+	VPBROADCASTB 2(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTB 3(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y4, Y4
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed26
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y9
+	VPBROADCASTB (DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTB 1(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y6, Y6
+	VPBROADCASTB 2(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y7, Y7
+	VPBROADCASTB 3(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y8, Y8
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry25
+
+summed26:
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y6, Y2, Y2
+	VPADDD       Y7, Y3, Y3
+	VPADDD       Y8, Y4, Y4
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Y5
+	VMOVUPS      (DI), Y6
+	VPADDD       Y6, Y5, Y7
+	VPSUBD       Y6, Y5, Y6
+	VPBROADCASTB (SP), Y8
+	VPAND        Y0, Y8, Y8
+	VPCMPEQD     Y0, Y8, Y8
+	VPBLENDVB    Y8, Y6, Y7, Y7
+	VPCMPGTD     Y1, Y7, Y7
+	VMOVMSKPS    Y7, SI
+	XORL         $0x000000ff, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y1
+	VPADDD       Y1, Y5, Y6
+	VPSUBD       Y1, Y5, Y1
+	VPBROADCASTB 1(SP), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQD     Y0, Y7, Y7
+	VPBLENDVB    Y7, Y1, Y6, Y6
+	VPCMPGTD     Y2, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Y1
+	VPADDD       Y1, Y5, Y2
+	VPSUBD       Y1, Y5, Y1
+	VPBROADCASTB 2(SP), Y6
+	VPAND        Y0, Y6, Y6
+	VPCMPEQD     Y0, Y6, Y6
+	VPBLENDVB    Y6, Y1, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      96(DI), Y1
+	VPADDD       Y1, Y5, Y2
+	VPSUBD       Y1, Y5, Y1
+	VPBROADCASTB 3(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y4, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x18, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop24
+	VZEROUPPER
+	RET
+
+wider23:
+	XORL BX, BX
+
+loop28:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	CMPQ   R11, R10
+	JGE    summed30
+
+entry29:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Y9
+	VPBROADCASTB (DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTB 1(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y2, Y2
+	VPBROADCASTB 2(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTB 3(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y4, Y4
+	VPBROADCASTB 4(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTB 5(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y6, Y6
+	VPBROADCASTB 6(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y7, Y7
+	VPBROADCASTB 7(DX)(R12*8), Y10
+	VPAND        Y0, Y10, Y10
+	VPSIGND      Y10, Y9, Y10
+	VPADDD       Y10, Y8, Y8
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry29
+
+summed30:
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Y9
+	VMOVUPS      (DI), Y10
+	VPADDD       Y10, Y9, Y11
+	VPSUBD       Y10, Y9, Y10
+	VPBROADCASTB (SP), Y12
+	VPAND        Y0, Y12, Y12
+	VPCMPEQD     Y0, Y12, Y12
+	VPBLENDVB    Y12, Y10, Y11, Y11
+	VPCMPGTD     Y1, Y11, Y11
+	VMOVMSKPS    Y11, SI
+	XORL         $0x000000ff, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y1
+	VPADDD       Y1, Y9, Y10
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 1(SP), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQD     Y0, Y11, Y11
+	VPBLENDVB    Y11, Y1, Y10, Y10
+	VPCMPGTD     Y2, Y10, Y10
+	VMOVMSKPS    Y10, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 2(SP), Y10
+	VPAND        Y0, Y10, Y10
+	VPCMPEQD     Y0, Y10, Y10
+	VPBLENDVB    Y10, Y1, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      96(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 3(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y4, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x18, SI
+	ORQ          SI, R8
+	VMOVUPS      128(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 4(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y5, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	VMOVUPS      160(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 5(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y6, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x28, SI
+	ORQ          SI, R8
+	VMOVUPS      192(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 6(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y7, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, R8
+	VMOVUPS      224(DI), Y1
+	VPADDD       Y1, Y9, Y2
+	VPSUBD       Y1, Y9, Y1
+	VPBROADCASTB 7(SP), Y3
+	VPAND        Y0, Y3, Y3
+	VPCMPEQD     Y0, Y3, Y3
+	VPBLENDVB    Y3, Y1, Y2, Y2
+	VPCMPGTD     Y8, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	XORL         $0x000000ff, SI
+	SHLQ         $0x38, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop28
+	VZEROUPPER
+	RET
+
+other14:
+	CMPQ    size+0(FP), $+8
+	JNE     other31
+	VMOVUPS laneBits8<>+0(SB), Y0
+	VMOVUPS laneBits8<>+32(SB), Y1
+	MOVQ    sources+16(FP), AX
+	MOVQ    weights+24(FP), CX
+	MOVQ    on+32(FP), DX
+	MOVQ    lanes+96(FP), BX
+	SHRQ    $0x08, BX
+	JNZ     wider32
+	XORL    BX, BX
+
+loop33:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	CMPQ   R11, R10
+	JGE    summed35
+
+entry34:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y6
+	VPBROADCASTB (DX)(R12*8), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQQ     Y0, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VADDPD       Y7, Y2, Y2
+	VPBROADCASTB (DX)(R12*8), Y7
+	VPAND        Y1, Y7, Y7
+	VPCMPEQQ     Y1, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VADDPD       Y7, Y3, Y3
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed35
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y6
+	VPBROADCASTB (DX)(R12*8), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQQ     Y0, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VADDPD       Y7, Y4, Y4
+	VPBROADCASTB (DX)(R12*8), Y7
+	VPAND        Y1, Y7, Y7
+	VPCMPEQQ     Y1, Y7, Y7
+	VPAND        Y6, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry34
+
+summed35:
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Y4
+	VMOVUPS      (DI), Y5
+	VADDPD       Y5, Y4, Y6
+	VSUBPD       Y5, Y4, Y5
+	VPBROADCASTB (SP), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQQ     Y0, Y7, Y7
+	VPBLENDVB    Y7, Y5, Y6, Y6
+	VCMPPD       $0x0d, Y6, Y2, Y6
+	VMOVMSKPD    Y6, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y2
+	VADDPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y2
+	VPBROADCASTB (SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y5, Y5
+	VCMPPD       $0x0d, Y5, Y3, Y5
+	VMOVMSKPD    Y5, SI
+	SHLQ         $0x04, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop33
+	VZEROUPPER
+	RET
+
+wider32:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x10, BX
+	JNZ  wider36
+	XORL BX, BX
+
+loop37:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	CMPQ   R11, R10
+	JGE    summed39
+
+entry38:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y10
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y3, Y3
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y5, Y5
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed39
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y10
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y7, Y7
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry38
+
+summed39:
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y8, Y4, Y4
+	VADDPD       Y9, Y5, Y5
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Y6
+	VMOVUPS      (DI), Y7
+	VADDPD       Y7, Y6, Y8
+	VSUBPD       Y7, Y6, Y7
+	VPBROADCASTB (SP), Y9
+	VPAND        Y0, Y9, Y9
+	VPCMPEQQ     Y0, Y9, Y9
+	VPBLENDVB    Y9, Y7, Y8, Y8
+	VCMPPD       $0x0d, Y8, Y2, Y8
+	VMOVMSKPD    Y8, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y2
+	VADDPD       Y2, Y6, Y7
+	VSUBPD       Y2, Y6, Y2
+	VPBROADCASTB (SP), Y8
+	VPAND        Y1, Y8, Y8
+	VPCMPEQQ     Y1, Y8, Y8
+	VPBLENDVB    Y8, Y2, Y7, Y7
+	VCMPPD       $0x0d, Y7, Y3, Y7
+	VMOVMSKPD    Y7, SI
+	SHLQ         $0x04, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Y2
+	VADDPD       Y2, Y6, Y3
+	VSUBPD       Y2, Y6, Y2
+	VPBROADCASTB 1(SP), Y7
+	VPAND        Y0, Y7, Y7
+	VPCMPEQQ     Y0, Y7, Y7
+	VPBLENDVB    Y7, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y4, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      96(DI), Y2
+	VADDPD       Y2, Y6, Y3
+	VSUBPD       Y2, Y6, Y2
+	VPBROADCASTB 1(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y5, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x0c, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop37
+	VZEROUPPER
+	RET
+
+wider36:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider40
+	XORL BX, BX
+
+loop41:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	CMPQ   R11, R10
+	JGE    summed43
+
+entry42:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y10
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y3, Y3
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y5, Y5
+	VPBROADCASTB 2(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VPBROADCASTB 2(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y7, Y7
+	VPBROADCASTB 3(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTB 3(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry42
+
+summed43:
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Y10
+	VMOVUPS      (DI), Y11
+	VADDPD       Y11, Y10, Y12
+	VSUBPD       Y11, Y10, Y11
+	VPBROADCASTB (SP), Y13
+	VPAND        Y0, Y13, Y13
+	VPCMPEQQ     Y0, Y13, Y13
+	VPBLENDVB    Y13, Y11, Y12, Y12
+	VCMPPD       $0x0d, Y12, Y2, Y12
+	VMOVMSKPD    Y12, SI
+	ORQ          SI, R8
+	VMOVUPS      32(DI), Y2
+	VADDPD       Y2, Y10, Y11
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB (SP), Y12
+	VPAND        Y1, Y12, Y12
+	VPCMPEQQ     Y1, Y12, Y12
+	VPBLENDVB    Y12, Y2, Y11, Y11
+	VCMPPD       $0x0d, Y11, Y3, Y11
+	VMOVMSKPD    Y11, SI
+	SHLQ         $0x04, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 1(SP), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPBLENDVB    Y11, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y4, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      96(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 1(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y5, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x0c, SI
+	ORQ          SI, R8
+	VMOVUPS      128(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 2(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y6, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      160(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 2(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y7, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x14, SI
+	ORQ          SI, R8
+	VMOVUPS      192(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 3(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y8, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x18, SI
+	ORQ          SI, R8
+	VMOVUPS      224(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 3(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y9, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x1c, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop41
+	VZEROUPPER
+	RET
+
+wider40:
+	XORL BX, BX
+
+loop45:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	CMPQ   R11, R10
+	JGE    summed47
+
+entry46:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y10
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VPBROADCASTB (DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y3, Y3
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VPBROADCASTB 1(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y5, Y5
+	VPBROADCASTB 2(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VPBROADCASTB 2(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y7, Y7
+	VPBROADCASTB 3(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTB 3(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry46
+
+summed47:
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Y10
+	VMOVUPS      (DI), Y11
+	VADDPD       Y11, Y10, Y12
+	VSUBPD       Y11, Y10, Y11
+	VPBROADCASTB (SP), Y13
+	VPAND        Y0, Y13, Y13
+	VPCMPEQQ     Y0, Y13, Y13
+	VPBLENDVB    Y13, Y11, Y12, Y12
+	VCMPPD       $0x0d, Y12, Y2, Y12
+	VMOVMSKPD    Y12, R10
+	ORQ          R10, R8
+	VMOVUPS      32(DI), Y2
+	VADDPD       Y2, Y10, Y11
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB (SP), Y12
+	VPAND        Y1, Y12, Y12
+	VPCMPEQQ     Y1, Y12, Y12
+	VPBLENDVB    Y12, Y2, Y11, Y11
+	VCMPPD       $0x0d, Y11, Y3, Y11
+	VMOVMSKPD    Y11, R10
+	SHLQ         $0x04, R10
+	ORQ          R10, R8
+	VMOVUPS      64(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 1(SP), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPBLENDVB    Y11, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y4, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x08, R10
+	ORQ          R10, R8
+	VMOVUPS      96(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 1(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y5, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x0c, R10
+	ORQ          R10, R8
+	VMOVUPS      128(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 2(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y6, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x10, R10
+	ORQ          R10, R8
+	VMOVUPS      160(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 2(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y7, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x14, R10
+	ORQ          R10, R8
+	VMOVUPS      192(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 3(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y8, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x18, R10
+	ORQ          R10, R8
+	VMOVUPS      224(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 3(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y9, Y3
+	VMOVMSKPD    Y3, R10
+	SHLQ         $0x1c, R10
+	ORQ          R10, R8
+	MOVQ         starts+8(FP), R10
+	MOVQ         (R10)(SI*8), R11
+	MOVQ         8(R10)(SI*8), R10
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	CMPQ         R11, R10
+	JGE          summed49
+
+entry48:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Y10
+	VPBROADCASTB 4(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y2, Y2
+	VPBROADCASTB 4(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y3, Y3
+	VPBROADCASTB 5(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y4, Y4
+	VPBROADCASTB 5(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y5, Y5
+	VPBROADCASTB 6(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y6, Y6
+	VPBROADCASTB 6(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y7, Y7
+	VPBROADCASTB 7(DX)(R12*8), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTB 7(DX)(R12*8), Y11
+	VPAND        Y1, Y11, Y11
+	VPCMPEQQ     Y1, Y11, Y11
+	VPAND        Y10, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry48
+
+summed49:
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Y10
+	VMOVUPS      256(DI), Y11
+	VADDPD       Y11, Y10, Y12
+	VSUBPD       Y11, Y10, Y11
+	VPBROADCASTB 4(SP), Y13
+	VPAND        Y0, Y13, Y13
+	VPCMPEQQ     Y0, Y13, Y13
+	VPBLENDVB    Y13, Y11, Y12, Y12
+	VCMPPD       $0x0d, Y12, Y2, Y12
+	VMOVMSKPD    Y12, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	VMOVUPS      288(DI), Y2
+	VADDPD       Y2, Y10, Y11
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 4(SP), Y12
+	VPAND        Y1, Y12, Y12
+	VPCMPEQQ     Y1, Y12, Y12
+	VPBLENDVB    Y12, Y2, Y11, Y11
+	VCMPPD       $0x0d, Y11, Y3, Y11
+	VMOVMSKPD    Y11, SI
+	SHLQ         $0x24, SI
+	ORQ          SI, R8
+	VMOVUPS      320(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 5(SP), Y11
+	VPAND        Y0, Y11, Y11
+	VPCMPEQQ     Y0, Y11, Y11
+	VPBLENDVB    Y11, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y4, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x28, SI
+	ORQ          SI, R8
+	VMOVUPS      352(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 5(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y5, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x2c, SI
+	ORQ          SI, R8
+	VMOVUPS      384(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 6(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y6, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, R8
+	VMOVUPS      416(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 6(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y7, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x34, SI
+	ORQ          SI, R8
+	VMOVUPS      448(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 7(SP), Y4
+	VPAND        Y0, Y4, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y8, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x38, SI
+	ORQ          SI, R8
+	VMOVUPS      480(DI), Y2
+	VADDPD       Y2, Y10, Y3
+	VSUBPD       Y2, Y10, Y2
+	VPBROADCASTB 7(SP), Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQQ     Y1, Y4, Y4
+	VPBLENDVB    Y4, Y2, Y3, Y3
+	VCMPPD       $0x0d, Y3, Y9, Y3
+	VMOVMSKPD    Y3, SI
+	SHLQ         $0x3c, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop45
+	VZEROUPPER
+	RET
+
+other31:
+	RET
+
+DATA laneBits2<>+0(SB)/8, $0x0008000400020001
+DATA laneBits2<>+8(SB)/8, $0x0080004000200010
+DATA laneBits2<>+16(SB)/8, $0x0800040002000100
+DATA laneBits2<>+24(SB)/8, $0x8000400020001000
+GLOBL laneBits2<>(SB), RODATA|NOPTR, $32
+
 // func addBitRowsAVX512(dst *int32, words int, rows *uint64, offsets *int, weights *int32, count int, base int32)
 // Requires: AVX, AVX512F
 TEXT ·addBitRowsAVX512(SB), NOSPLIT, $0-52
@@ -1115,3 +4669,3103 @@ loop1:
 	MOVQ      BX, low+72(FP)
 	VZEROUPPER
 	RET
+
+// func signedDistanceAVX512(row *uint64, rows *uint64, stride int, visits *uint32, flipped uint64, on uint64) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, BMI, BMI2
+TEXT ·signedDistanceAVX512(SB), NOSPLIT, $0-56
+	MOVQ   row+0(FP), AX
+	MOVQ   rows+8(FP), CX
+	MOVQ   stride+16(FP), DX
+	MOVQ   visits+24(FP), BX
+	MOVQ   flipped+32(FP), SI
+	MOVQ   on+40(FP), DI
+	MOVQ   DX, R9
+	MOVQ   DX, R8
+	DECQ   R9
+	ANDQ   $-8, R9
+	SUBQ   R9, R8
+	MOVQ   $-1, R10
+	BZHIQ  R8, R10, R10
+	KMOVQ  R10, K1
+	VXORPS Z0, Z0, Z0
+	LEAQ   signs<>+0(SB), R8
+
+flip1:
+	TZCNTQ      SI, R10
+	MOVL        (BX)(R10*4), R11
+	IMULQ       DX, R11
+	LEAQ        (CX)(R11*8), R11
+	SHRXQ       R10, DI, R10
+	ANDL        $0x01, R10
+	VMOVDQU64.Z (AX)(R9*8), K1, Z1
+	VPXORQ.Z    (R11)(R9*8), Z1, K1, Z1
+	VPOPCNTQ    Z1, Z1
+	TESTQ       R9, R9
+	JZ          short2
+	XORL        R12, R12
+
+loop3:
+	VMOVUPS  (AX)(R12*8), Z2
+	VXORPS   (R11)(R12*8), Z2, Z2
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z1, Z1
+	ADDQ     $+8, R12
+	CMPQ     R12, R9
+	JLT      loop3
+
+short2:
+	VPBROADCASTQ  (R8)(R10*8), Z2
+	VPMULDQ       Z2, Z1, Z1
+	VPADDQ        Z1, Z0, Z0
+	BLSRQ         SI, SI
+	JNZ           flip1
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDQ        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDQ        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, R10
+	MOVQ          R10, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func xorCountAVX512(dst *int32, count int, rows *uint64, stride int, x *uint64, words int)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VPOPCNTDQ, BMI2
+TEXT ·xorCountAVX512(SB), NOSPLIT, $0-48
+	MOVQ  dst+0(FP), AX
+	MOVQ  count+8(FP), CX
+	MOVQ  rows+16(FP), DX
+	MOVQ  stride+24(FP), BX
+	MOVQ  x+32(FP), SI
+	MOVQ  words+40(FP), DI
+	MOVQ  DI, R8
+	DECQ  R8
+	ANDQ  $-8, R8
+	SUBQ  R8, DI
+	MOVQ  $-1, R9
+	BZHIQ DI, R9, R9
+	KMOVQ R9, K1
+	CMPQ  CX, $+2
+	JLT   done2
+
+while1:
+	VMOVDQU64.Z (SI)(R8*8), K1, Z0
+	VPXORQ.Z    (DX)(R8*8), Z0, K1, Z0
+	VPOPCNTQ    Z0, Z0
+	TESTQ       R8, R8
+	JZ          short3
+	XORL        DI, DI
+
+loop4:
+	VMOVUPS  (SI)(DI*8), Z1
+	VXORPS   (DX)(DI*8), Z1, Z1
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	ADDQ     $+8, DI
+	CMPQ     DI, R8
+	JLT      loop4
+
+short3:
+	LEAQ        (DX)(BX*8), DX
+	VMOVDQU64.Z (SI)(R8*8), K1, Z1
+	VPXORQ.Z    (DX)(R8*8), Z1, K1, Z1
+	VPOPCNTQ    Z1, Z1
+	TESTQ       R8, R8
+	JZ          short5
+	XORL        DI, DI
+
+loop6:
+	VMOVUPS  (SI)(DI*8), Z2
+	VXORPS   (DX)(DI*8), Z2, Z2
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z1, Z1
+	ADDQ     $+8, DI
+	CMPQ     DI, R8
+	JLT      loop6
+
+short5:
+	LEAQ          (DX)(BX*8), DX
+	VPSLLQ        $0x20, Z1, Z1
+	VORPS         Z1, Z0, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDD        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDD        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDD        X1, X0, X0
+	VMOVQ         (AX), X1
+	VPADDD        X1, X0, X0
+	VMOVQ         X0, (AX)
+	ADDQ          $+8, AX
+	SUBQ          $+2, CX
+	CMPQ          CX, $+2
+	JGE           while1
+
+done2:
+	CMPQ CX, $+1
+	JLT  done8
+
+while7:
+	VMOVDQU64.Z (SI)(R8*8), K1, Z0
+	VPXORQ.Z    (DX)(R8*8), Z0, K1, Z0
+	VPOPCNTQ    Z0, Z0
+	TESTQ       R8, R8
+	JZ          short9
+	XORL        DI, DI
+
+loop10:
+	VMOVUPS  (SI)(DI*8), Z1
+	VXORPS   (DX)(DI*8), Z1, Z1
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	ADDQ     $+8, DI
+	CMPQ     DI, R8
+	JLT      loop10
+
+short9:
+	LEAQ          (DX)(BX*8), DX
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDD        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDD        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VPADDD        X1, X0, X0
+	VMOVD         (AX), X1
+	VPADDD        X1, X0, X0
+	VMOVD         X0, (AX)
+	SUBQ          $+1, CX
+	CMPQ          CX, $+1
+	JGE           while7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func dotBitsAVX512(dst *float64, count int, bits *uint64, bitStride int, values *float64, valueStride int, words int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·dotBitsAVX512(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ bits+16(FP), CX
+	MOVQ values+32(FP), DX
+	MOVQ words+48(FP), BX
+	MOVQ bitStride+24(FP), SI
+	MOVQ valueStride+40(FP), DI
+	MOVQ count+8(FP), R8
+	XORL R9, R9
+
+loop1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   DX, R10
+	XORL   R11, R11
+
+loop2:
+	KMOVB         (CX)(R11*8), K1
+	VADDPD        (R10), Z0, K1, Z0
+	KMOVB         1(CX)(R11*8), K1
+	VADDPD        64(R10), Z1, K1, Z1
+	KMOVB         2(CX)(R11*8), K1
+	VADDPD        128(R10), Z2, K1, Z2
+	KMOVB         3(CX)(R11*8), K1
+	VADDPD        192(R10), Z3, K1, Z3
+	KMOVB         4(CX)(R11*8), K1
+	VADDPD        256(R10), Z4, K1, Z4
+	KMOVB         5(CX)(R11*8), K1
+	VADDPD        320(R10), Z5, K1, Z5
+	KMOVB         6(CX)(R11*8), K1
+	VADDPD        384(R10), Z6, K1, Z6
+	KMOVB         7(CX)(R11*8), K1
+	VADDPD        448(R10), Z7, K1, Z7
+	ADDQ          $+512, R10
+	ADDQ          $+1, R11
+	CMPQ          R11, BX
+	JLT           loop2
+	VADDPD        Z4, Z0, Z0
+	VADDPD        Z5, Z1, Z1
+	VADDPD        Z6, Z2, Z2
+	VADDPD        Z7, Z3, Z3
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPSHUFD       $0xee, X0, X1
+	VADDPD        X1, X0, X0
+	VADDSD        (AX)(R9*8), X0, X0
+	VMOVSD        X0, (AX)(R9*8)
+	LEAQ          (CX)(SI*8), CX
+	LEAQ          (DX)(DI*8), DX
+	ADDQ          $+1, R9
+	CMPQ          R9, R8
+	JLT           loop1
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(sizes int, dst *byte, count int, weights *byte, stride int, plus *uint32, pluses int, minus *uint32, minuses int, narrow bool) (left int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·addRowsAVX512(SB), NOSPLIT, $0-88
+	MOVQ dst+8(FP), AX
+	MOVQ count+16(FP), CX
+	MOVQ weights+24(FP), DX
+	MOVQ stride+32(FP), BX
+	CMPQ sizes+0(FP), $+18
+	JNE  other2
+	CMPB narrow+72(FP), $0x00
+	JEQ  wide3
+	CMPQ CX, $+512
+	JLT  done5
+
+while4:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none6
+	XORL   DI, DI
+
+loop7:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VPADDB     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VPADDB     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VPADDB     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VPADDB     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VPADDB     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VPADDB     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VPADDB     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VPADDB     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop7
+
+none6:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none8
+	XORL DI, DI
+
+loop9:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VPSUBB     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VPSUBB     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VPSUBB     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VPSUBB     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VPSUBB     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VPSUBB     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VPSUBB     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VPSUBB     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop9
+
+none8:
+	VPMOVSXBW     Y0, Z8
+	VPADDW        (AX), Z8, Z8
+	VMOVUPS       Z8, (AX)
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	VPMOVSXBW     Y1, Z0
+	VPADDW        128(AX), Z0, Z0
+	VMOVUPS       Z0, 128(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	VPMOVSXBW     Y2, Z0
+	VPADDW        256(AX), Z0, Z0
+	VMOVUPS       Z0, 256(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        320(AX), Z0, Z0
+	VMOVUPS       Z0, 320(AX)
+	VPMOVSXBW     Y3, Z0
+	VPADDW        384(AX), Z0, Z0
+	VMOVUPS       Z0, 384(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        448(AX), Z0, Z0
+	VMOVUPS       Z0, 448(AX)
+	VPMOVSXBW     Y4, Z0
+	VPADDW        512(AX), Z0, Z0
+	VMOVUPS       Z0, 512(AX)
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        576(AX), Z0, Z0
+	VMOVUPS       Z0, 576(AX)
+	VPMOVSXBW     Y5, Z0
+	VPADDW        640(AX), Z0, Z0
+	VMOVUPS       Z0, 640(AX)
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        704(AX), Z0, Z0
+	VMOVUPS       Z0, 704(AX)
+	VPMOVSXBW     Y6, Z0
+	VPADDW        768(AX), Z0, Z0
+	VMOVUPS       Z0, 768(AX)
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        832(AX), Z0, Z0
+	VMOVUPS       Z0, 832(AX)
+	VPMOVSXBW     Y7, Z0
+	VPADDW        896(AX), Z0, Z0
+	VMOVUPS       Z0, 896(AX)
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        960(AX), Z0, Z0
+	VMOVUPS       Z0, 960(AX)
+	ADDQ          $+512, DX
+	ADDQ          $+1024, AX
+	SUBQ          $+512, CX
+	CMPQ          CX, $+512
+	JGE           while4
+
+done5:
+	CMPQ CX, $+64
+	JLT  done11
+
+while10:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none12
+	XORL   DI, DI
+
+loop13:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop13
+
+none12:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none14
+	XORL DI, DI
+
+loop15:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop15
+
+none14:
+	VPMOVSXBW     Y0, Z1
+	VPADDW        (AX), Z1, Z1
+	VMOVUPS       Z1, (AX)
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VPMOVSXBW     Y0, Z0
+	VPADDW        64(AX), Z0, Z0
+	VMOVUPS       Z0, 64(AX)
+	ADDQ          $+64, DX
+	ADDQ          $+128, AX
+	SUBQ          $+64, CX
+	CMPQ          CX, $+64
+	JGE           while10
+
+done11:
+wide3:
+	CMPQ CX, $+256
+	JLT  done17
+
+while16:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none18
+	XORL   DI, DI
+
+loop19:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBW  (R8), Z8
+	VPADDW     Z8, Z0, Z0
+	VPMOVSXBW  32(R8), Z8
+	VPADDW     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VPMOVSXBW  64(R8), Z8
+	VPADDW     Z8, Z2, Z2
+	VPMOVSXBW  96(R8), Z8
+	VPADDW     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VPMOVSXBW  128(R8), Z8
+	VPADDW     Z8, Z4, Z4
+	VPMOVSXBW  160(R8), Z8
+	VPADDW     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VPMOVSXBW  192(R8), Z8
+	VPADDW     Z8, Z6, Z6
+	VPMOVSXBW  224(R8), Z8
+	VPADDW     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop19
+
+none18:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none20
+	XORL DI, DI
+
+loop21:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBW  (R8), Z8
+	VPSUBW     Z8, Z0, Z0
+	VPMOVSXBW  32(R8), Z8
+	VPSUBW     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VPMOVSXBW  64(R8), Z8
+	VPSUBW     Z8, Z2, Z2
+	VPMOVSXBW  96(R8), Z8
+	VPSUBW     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VPMOVSXBW  128(R8), Z8
+	VPSUBW     Z8, Z4, Z4
+	VPMOVSXBW  160(R8), Z8
+	VPSUBW     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VPMOVSXBW  192(R8), Z8
+	VPSUBW     Z8, Z6, Z6
+	VPMOVSXBW  224(R8), Z8
+	VPSUBW     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop21
+
+none20:
+	VPADDW  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDW  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VPADDW  128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VPADDW  192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	VPADDW  256(AX), Z4, Z4
+	VMOVUPS Z4, 256(AX)
+	VPADDW  320(AX), Z5, Z5
+	VMOVUPS Z5, 320(AX)
+	VPADDW  384(AX), Z6, Z6
+	VMOVUPS Z6, 384(AX)
+	VPADDW  448(AX), Z7, Z7
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+256, DX
+	ADDQ    $+512, AX
+	SUBQ    $+256, CX
+	CMPQ    CX, $+256
+	JGE     while16
+
+done17:
+	CMPQ CX, $+64
+	JLT  done23
+
+while22:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none24
+	XORL   DI, DI
+
+loop25:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Z2
+	VPADDW    Z2, Z0, Z0
+	VPMOVSXBW 32(R8), Z2
+	VPADDW    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop25
+
+none24:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none26
+	XORL DI, DI
+
+loop27:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Z2
+	VPSUBW    Z2, Z0, Z0
+	VPMOVSXBW 32(R8), Z2
+	VPSUBW    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop27
+
+none26:
+	VPADDW  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDW  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+64, DX
+	ADDQ    $+128, AX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     while22
+
+done23:
+	CMPQ CX, $+32
+	JLT  done29
+
+while28:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none30
+	XORL   DI, DI
+
+loop31:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Z1
+	VPADDW    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop31
+
+none30:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none32
+	XORL DI, DI
+
+loop33:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBW (R8), Z1
+	VPSUBW    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop33
+
+none32:
+	VPADDW  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while28
+
+done29:
+	TESTQ      CX, CX
+	JZ         added1
+	IMUL3Q     $0x01, CX, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	IMUL3Q     $0x02, CX, CX
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K2
+	VMOVDQU8.Z (AX), K2, Z0
+	MOVQ       plus+40(FP), CX
+	CMPQ       pluses+48(FP), $0x00
+	JEQ        none34
+	XORL       SI, SI
+
+loop35:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXBW  Y1, Z1
+	VPADDW     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, pluses+48(FP)
+	JLT        loop35
+
+none34:
+	MOVQ minus+56(FP), CX
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none36
+	XORL SI, SI
+
+loop37:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXBW  Y1, Z1
+	VPSUBW     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, minuses+64(FP)
+	JLT        loop37
+
+none36:
+	VMOVDQU8 Z0, K2, (AX)
+	XORL     CX, CX
+	JMP      added1
+
+other2:
+	CMPQ sizes+0(FP), $+20
+	JNE  other38
+	CMPB narrow+72(FP), $0x00
+	JEQ  wide39
+	CMPQ CX, $+512
+	JLT  done41
+
+while40:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none42
+	XORL   DI, DI
+
+loop43:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VPADDB     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VPADDB     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VPADDB     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VPADDB     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VPADDB     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VPADDB     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VPADDB     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VPADDB     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop43
+
+none42:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none44
+	XORL DI, DI
+
+loop45:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VPSUBB     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VPSUBB     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VPSUBB     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VPSUBB     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VPSUBB     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VPSUBB     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VPSUBB     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VPSUBB     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop45
+
+none44:
+	VPMOVSXBD     X0, Z8
+	VPADDD        (AX), Z8, Z8
+	VMOVUPS       Z8, (AX)
+	VEXTRACTI32X4 $0x01, Z0, X8
+	VPMOVSXBD     X8, Z8
+	VPADDD        64(AX), Z8, Z8
+	VMOVUPS       Z8, 64(AX)
+	VEXTRACTI32X4 $0x02, Z0, X8
+	VPMOVSXBD     X8, Z8
+	VPADDD        128(AX), Z8, Z8
+	VMOVUPS       Z8, 128(AX)
+	VEXTRACTI32X4 $0x03, Z0, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	VPMOVSXBD     X1, Z0
+	VPADDD        256(AX), Z0, Z0
+	VMOVUPS       Z0, 256(AX)
+	VEXTRACTI32X4 $0x01, Z1, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        320(AX), Z0, Z0
+	VMOVUPS       Z0, 320(AX)
+	VEXTRACTI32X4 $0x02, Z1, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        384(AX), Z0, Z0
+	VMOVUPS       Z0, 384(AX)
+	VEXTRACTI32X4 $0x03, Z1, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        448(AX), Z0, Z0
+	VMOVUPS       Z0, 448(AX)
+	VPMOVSXBD     X2, Z0
+	VPADDD        512(AX), Z0, Z0
+	VMOVUPS       Z0, 512(AX)
+	VEXTRACTI32X4 $0x01, Z2, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        576(AX), Z0, Z0
+	VMOVUPS       Z0, 576(AX)
+	VEXTRACTI32X4 $0x02, Z2, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        640(AX), Z0, Z0
+	VMOVUPS       Z0, 640(AX)
+	VEXTRACTI32X4 $0x03, Z2, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        704(AX), Z0, Z0
+	VMOVUPS       Z0, 704(AX)
+	VPMOVSXBD     X3, Z0
+	VPADDD        768(AX), Z0, Z0
+	VMOVUPS       Z0, 768(AX)
+	VEXTRACTI32X4 $0x01, Z3, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        832(AX), Z0, Z0
+	VMOVUPS       Z0, 832(AX)
+	VEXTRACTI32X4 $0x02, Z3, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        896(AX), Z0, Z0
+	VMOVUPS       Z0, 896(AX)
+	VEXTRACTI32X4 $0x03, Z3, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        960(AX), Z0, Z0
+	VMOVUPS       Z0, 960(AX)
+	VPMOVSXBD     X4, Z0
+	VPADDD        1024(AX), Z0, Z0
+	VMOVUPS       Z0, 1024(AX)
+	VEXTRACTI32X4 $0x01, Z4, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1088(AX), Z0, Z0
+	VMOVUPS       Z0, 1088(AX)
+	VEXTRACTI32X4 $0x02, Z4, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1152(AX), Z0, Z0
+	VMOVUPS       Z0, 1152(AX)
+	VEXTRACTI32X4 $0x03, Z4, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1216(AX), Z0, Z0
+	VMOVUPS       Z0, 1216(AX)
+	VPMOVSXBD     X5, Z0
+	VPADDD        1280(AX), Z0, Z0
+	VMOVUPS       Z0, 1280(AX)
+	VEXTRACTI32X4 $0x01, Z5, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1344(AX), Z0, Z0
+	VMOVUPS       Z0, 1344(AX)
+	VEXTRACTI32X4 $0x02, Z5, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1408(AX), Z0, Z0
+	VMOVUPS       Z0, 1408(AX)
+	VEXTRACTI32X4 $0x03, Z5, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1472(AX), Z0, Z0
+	VMOVUPS       Z0, 1472(AX)
+	VPMOVSXBD     X6, Z0
+	VPADDD        1536(AX), Z0, Z0
+	VMOVUPS       Z0, 1536(AX)
+	VEXTRACTI32X4 $0x01, Z6, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1600(AX), Z0, Z0
+	VMOVUPS       Z0, 1600(AX)
+	VEXTRACTI32X4 $0x02, Z6, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1664(AX), Z0, Z0
+	VMOVUPS       Z0, 1664(AX)
+	VEXTRACTI32X4 $0x03, Z6, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1728(AX), Z0, Z0
+	VMOVUPS       Z0, 1728(AX)
+	VPMOVSXBD     X7, Z0
+	VPADDD        1792(AX), Z0, Z0
+	VMOVUPS       Z0, 1792(AX)
+	VEXTRACTI32X4 $0x01, Z7, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1856(AX), Z0, Z0
+	VMOVUPS       Z0, 1856(AX)
+	VEXTRACTI32X4 $0x02, Z7, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1920(AX), Z0, Z0
+	VMOVUPS       Z0, 1920(AX)
+	VEXTRACTI32X4 $0x03, Z7, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        1984(AX), Z0, Z0
+	VMOVUPS       Z0, 1984(AX)
+	ADDQ          $+512, DX
+	ADDQ          $+2048, AX
+	SUBQ          $+512, CX
+	CMPQ          CX, $+512
+	JGE           while40
+
+done41:
+	CMPQ CX, $+64
+	JLT  done47
+
+while46:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none48
+	XORL   DI, DI
+
+loop49:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop49
+
+none48:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none50
+	XORL DI, DI
+
+loop51:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop51
+
+none50:
+	VPMOVSXBD     X0, Z1
+	VPADDD        (AX), Z1, Z1
+	VMOVUPS       Z1, (AX)
+	VEXTRACTI32X4 $0x01, Z0, X1
+	VPMOVSXBD     X1, Z1
+	VPADDD        64(AX), Z1, Z1
+	VMOVUPS       Z1, 64(AX)
+	VEXTRACTI32X4 $0x02, Z0, X1
+	VPMOVSXBD     X1, Z1
+	VPADDD        128(AX), Z1, Z1
+	VMOVUPS       Z1, 128(AX)
+	VEXTRACTI32X4 $0x03, Z0, X0
+	VPMOVSXBD     X0, Z0
+	VPADDD        192(AX), Z0, Z0
+	VMOVUPS       Z0, 192(AX)
+	ADDQ          $+64, DX
+	ADDQ          $+256, AX
+	SUBQ          $+64, CX
+	CMPQ          CX, $+64
+	JGE           while46
+
+done47:
+wide39:
+	CMPQ CX, $+128
+	JLT  done53
+
+while52:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none54
+	XORL   DI, DI
+
+loop55:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBD  (R8), Z8
+	VPADDD     Z8, Z0, Z0
+	VPMOVSXBD  16(R8), Z8
+	VPADDD     Z8, Z1, Z1
+	VPMOVSXBD  32(R8), Z8
+	VPADDD     Z8, Z2, Z2
+	VPMOVSXBD  48(R8), Z8
+	VPADDD     Z8, Z3, Z3
+	PREFETCHT0 320(R8)
+	VPMOVSXBD  64(R8), Z8
+	VPADDD     Z8, Z4, Z4
+	VPMOVSXBD  80(R8), Z8
+	VPADDD     Z8, Z5, Z5
+	VPMOVSXBD  96(R8), Z8
+	VPADDD     Z8, Z6, Z6
+	VPMOVSXBD  112(R8), Z8
+	VPADDD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop55
+
+none54:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none56
+	XORL DI, DI
+
+loop57:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXBD  (R8), Z8
+	VPSUBD     Z8, Z0, Z0
+	VPMOVSXBD  16(R8), Z8
+	VPSUBD     Z8, Z1, Z1
+	VPMOVSXBD  32(R8), Z8
+	VPSUBD     Z8, Z2, Z2
+	VPMOVSXBD  48(R8), Z8
+	VPSUBD     Z8, Z3, Z3
+	PREFETCHT0 320(R8)
+	VPMOVSXBD  64(R8), Z8
+	VPSUBD     Z8, Z4, Z4
+	VPMOVSXBD  80(R8), Z8
+	VPSUBD     Z8, Z5, Z5
+	VPMOVSXBD  96(R8), Z8
+	VPSUBD     Z8, Z6, Z6
+	VPMOVSXBD  112(R8), Z8
+	VPSUBD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop57
+
+none56:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VPADDD  128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VPADDD  192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	VPADDD  256(AX), Z4, Z4
+	VMOVUPS Z4, 256(AX)
+	VPADDD  320(AX), Z5, Z5
+	VMOVUPS Z5, 320(AX)
+	VPADDD  384(AX), Z6, Z6
+	VMOVUPS Z6, 384(AX)
+	VPADDD  448(AX), Z7, Z7
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+128, DX
+	ADDQ    $+512, AX
+	SUBQ    $+128, CX
+	CMPQ    CX, $+128
+	JGE     while52
+
+done53:
+	CMPQ CX, $+32
+	JLT  done59
+
+while58:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none60
+	XORL   DI, DI
+
+loop61:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Z2
+	VPADDD    Z2, Z0, Z0
+	VPMOVSXBD 16(R8), Z2
+	VPADDD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop61
+
+none60:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none62
+	XORL DI, DI
+
+loop63:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Z2
+	VPSUBD    Z2, Z0, Z0
+	VPMOVSXBD 16(R8), Z2
+	VPSUBD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop63
+
+none62:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+32, DX
+	ADDQ    $+128, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while58
+
+done59:
+	CMPQ CX, $+16
+	JLT  done65
+
+while64:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none66
+	XORL   DI, DI
+
+loop67:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Z1
+	VPADDD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop67
+
+none66:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none68
+	XORL DI, DI
+
+loop69:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXBD (R8), Z1
+	VPSUBD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop69
+
+none68:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+16, DX
+	ADDQ    $+64, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while64
+
+done65:
+	TESTQ      CX, CX
+	JZ         added1
+	IMUL3Q     $0x01, CX, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	IMUL3Q     $0x04, CX, CX
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K2
+	VMOVDQU8.Z (AX), K2, Z0
+	MOVQ       plus+40(FP), CX
+	CMPQ       pluses+48(FP), $0x00
+	JEQ        none70
+	XORL       SI, SI
+
+loop71:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXBD  X1, Z1
+	VPADDD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, pluses+48(FP)
+	JLT        loop71
+
+none70:
+	MOVQ minus+56(FP), CX
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none72
+	XORL SI, SI
+
+loop73:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXBD  X1, Z1
+	VPSUBD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, minuses+64(FP)
+	JLT        loop73
+
+none72:
+	VMOVDQU8 Z0, K2, (AX)
+	XORL     CX, CX
+	JMP      added1
+
+other38:
+	CMPQ sizes+0(FP), $+36
+	JNE  other74
+	CMPQ CX, $+128
+	JLT  done76
+
+while75:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none77
+	XORL   DI, DI
+
+loop78:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXWD  (R8), Z8
+	VPADDD     Z8, Z0, Z0
+	VPMOVSXWD  32(R8), Z8
+	VPADDD     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VPMOVSXWD  64(R8), Z8
+	VPADDD     Z8, Z2, Z2
+	VPMOVSXWD  96(R8), Z8
+	VPADDD     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VPMOVSXWD  128(R8), Z8
+	VPADDD     Z8, Z4, Z4
+	VPMOVSXWD  160(R8), Z8
+	VPADDD     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VPMOVSXWD  192(R8), Z8
+	VPADDD     Z8, Z6, Z6
+	VPMOVSXWD  224(R8), Z8
+	VPADDD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop78
+
+none77:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none79
+	XORL DI, DI
+
+loop80:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VPMOVSXWD  (R8), Z8
+	VPSUBD     Z8, Z0, Z0
+	VPMOVSXWD  32(R8), Z8
+	VPSUBD     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VPMOVSXWD  64(R8), Z8
+	VPSUBD     Z8, Z2, Z2
+	VPMOVSXWD  96(R8), Z8
+	VPSUBD     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VPMOVSXWD  128(R8), Z8
+	VPSUBD     Z8, Z4, Z4
+	VPMOVSXWD  160(R8), Z8
+	VPSUBD     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VPMOVSXWD  192(R8), Z8
+	VPSUBD     Z8, Z6, Z6
+	VPMOVSXWD  224(R8), Z8
+	VPSUBD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop80
+
+none79:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VPADDD  128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VPADDD  192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	VPADDD  256(AX), Z4, Z4
+	VMOVUPS Z4, 256(AX)
+	VPADDD  320(AX), Z5, Z5
+	VMOVUPS Z5, 320(AX)
+	VPADDD  384(AX), Z6, Z6
+	VMOVUPS Z6, 384(AX)
+	VPADDD  448(AX), Z7, Z7
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+256, DX
+	ADDQ    $+512, AX
+	SUBQ    $+128, CX
+	CMPQ    CX, $+128
+	JGE     while75
+
+done76:
+	CMPQ CX, $+32
+	JLT  done82
+
+while81:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none83
+	XORL   DI, DI
+
+loop84:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Z2
+	VPADDD    Z2, Z0, Z0
+	VPMOVSXWD 32(R8), Z2
+	VPADDD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop84
+
+none83:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none85
+	XORL DI, DI
+
+loop86:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Z2
+	VPSUBD    Z2, Z0, Z0
+	VPMOVSXWD 32(R8), Z2
+	VPSUBD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop86
+
+none85:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VPADDD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+64, DX
+	ADDQ    $+128, AX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     while81
+
+done82:
+	CMPQ CX, $+16
+	JLT  done88
+
+while87:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none89
+	XORL   DI, DI
+
+loop90:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Z1
+	VPADDD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop90
+
+none89:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none91
+	XORL DI, DI
+
+loop92:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VPMOVSXWD (R8), Z1
+	VPSUBD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop92
+
+none91:
+	VPADDD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while87
+
+done88:
+	TESTQ      CX, CX
+	JZ         added1
+	IMUL3Q     $0x02, CX, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	IMUL3Q     $0x04, CX, CX
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K2
+	VMOVDQU8.Z (AX), K2, Z0
+	MOVQ       plus+40(FP), CX
+	CMPQ       pluses+48(FP), $0x00
+	JEQ        none93
+	XORL       SI, SI
+
+loop94:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXWD  Y1, Z1
+	VPADDD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, pluses+48(FP)
+	JLT        loop94
+
+none93:
+	MOVQ minus+56(FP), CX
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none95
+	XORL SI, SI
+
+loop96:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VPMOVSXWD  Y1, Z1
+	VPSUBD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, minuses+64(FP)
+	JLT        loop96
+
+none95:
+	VMOVDQU8 Z0, K2, (AX)
+	XORL     CX, CX
+	JMP      added1
+
+other74:
+	CMPQ sizes+0(FP), $+72
+	JNE  other97
+	CMPQ CX, $+64
+	JLT  done99
+
+while98:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none100
+	XORL   DI, DI
+
+loop101:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VCVTPS2PD  (R8), Z8
+	VADDPD     Z8, Z0, Z0
+	VCVTPS2PD  32(R8), Z8
+	VADDPD     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VCVTPS2PD  64(R8), Z8
+	VADDPD     Z8, Z2, Z2
+	VCVTPS2PD  96(R8), Z8
+	VADDPD     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VCVTPS2PD  128(R8), Z8
+	VADDPD     Z8, Z4, Z4
+	VCVTPS2PD  160(R8), Z8
+	VADDPD     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VCVTPS2PD  192(R8), Z8
+	VADDPD     Z8, Z6, Z6
+	VCVTPS2PD  224(R8), Z8
+	VADDPD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop101
+
+none100:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none102
+	XORL DI, DI
+
+loop103:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 256(R8)
+	VCVTPS2PD  (R8), Z8
+	VSUBPD     Z8, Z0, Z0
+	VCVTPS2PD  32(R8), Z8
+	VSUBPD     Z8, Z1, Z1
+	PREFETCHT0 320(R8)
+	VCVTPS2PD  64(R8), Z8
+	VSUBPD     Z8, Z2, Z2
+	VCVTPS2PD  96(R8), Z8
+	VSUBPD     Z8, Z3, Z3
+	PREFETCHT0 384(R8)
+	VCVTPS2PD  128(R8), Z8
+	VSUBPD     Z8, Z4, Z4
+	VCVTPS2PD  160(R8), Z8
+	VSUBPD     Z8, Z5, Z5
+	PREFETCHT0 448(R8)
+	VCVTPS2PD  192(R8), Z8
+	VSUBPD     Z8, Z6, Z6
+	VCVTPS2PD  224(R8), Z8
+	VSUBPD     Z8, Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop103
+
+none102:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VADDPD  128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VADDPD  192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	VADDPD  256(AX), Z4, Z4
+	VMOVUPS Z4, 256(AX)
+	VADDPD  320(AX), Z5, Z5
+	VMOVUPS Z5, 320(AX)
+	VADDPD  384(AX), Z6, Z6
+	VMOVUPS Z6, 384(AX)
+	VADDPD  448(AX), Z7, Z7
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+256, DX
+	ADDQ    $+512, AX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     while98
+
+done99:
+	CMPQ CX, $+16
+	JLT  done105
+
+while104:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none106
+	XORL   DI, DI
+
+loop107:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Z2
+	VADDPD    Z2, Z0, Z0
+	VCVTPS2PD 32(R8), Z2
+	VADDPD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop107
+
+none106:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none108
+	XORL DI, DI
+
+loop109:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Z2
+	VSUBPD    Z2, Z0, Z0
+	VCVTPS2PD 32(R8), Z2
+	VSUBPD    Z2, Z1, Z1
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop109
+
+none108:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+64, DX
+	ADDQ    $+128, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while104
+
+done105:
+	CMPQ CX, $+8
+	JLT  done111
+
+while110:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none112
+	XORL   DI, DI
+
+loop113:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Z1
+	VADDPD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, pluses+48(FP)
+	JLT       loop113
+
+none112:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none114
+	XORL DI, DI
+
+loop115:
+	MOVL      (SI)(DI*4), R8
+	IMULQ     BX, R8
+	ADDQ      DX, R8
+	VCVTPS2PD (R8), Z1
+	VSUBPD    Z1, Z0, Z0
+	ADDQ      $+1, DI
+	CMPQ      DI, minuses+64(FP)
+	JLT       loop115
+
+none114:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+32, DX
+	ADDQ    $+64, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while110
+
+done111:
+	TESTQ      CX, CX
+	JZ         added1
+	IMUL3Q     $0x04, CX, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	IMUL3Q     $0x08, CX, CX
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K2
+	VMOVDQU8.Z (AX), K2, Z0
+	MOVQ       plus+40(FP), CX
+	CMPQ       pluses+48(FP), $0x00
+	JEQ        none116
+	XORL       SI, SI
+
+loop117:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VCVTPS2PD  Y1, Z1
+	VADDPD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, pluses+48(FP)
+	JLT        loop117
+
+none116:
+	MOVQ minus+56(FP), CX
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none118
+	XORL SI, SI
+
+loop119:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VCVTPS2PD  Y1, Z1
+	VSUBPD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, minuses+64(FP)
+	JLT        loop119
+
+none118:
+	VMOVDQU8 Z0, K2, (AX)
+	XORL     CX, CX
+	JMP      added1
+
+other97:
+	CMPQ sizes+0(FP), $+136
+	JNE  other120
+	CMPQ CX, $+64
+	JLT  done122
+
+while121:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none123
+	XORL   DI, DI
+
+loop124:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VADDPD     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VADDPD     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VADDPD     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VADDPD     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VADDPD     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VADDPD     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VADDPD     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VADDPD     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, pluses+48(FP)
+	JLT        loop124
+
+none123:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none125
+	XORL DI, DI
+
+loop126:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      BX, R8
+	ADDQ       DX, R8
+	PREFETCHT0 512(R8)
+	VSUBPD     (R8), Z0, Z0
+	PREFETCHT0 576(R8)
+	VSUBPD     64(R8), Z1, Z1
+	PREFETCHT0 640(R8)
+	VSUBPD     128(R8), Z2, Z2
+	PREFETCHT0 704(R8)
+	VSUBPD     192(R8), Z3, Z3
+	PREFETCHT0 768(R8)
+	VSUBPD     256(R8), Z4, Z4
+	PREFETCHT0 832(R8)
+	VSUBPD     320(R8), Z5, Z5
+	PREFETCHT0 896(R8)
+	VSUBPD     384(R8), Z6, Z6
+	PREFETCHT0 960(R8)
+	VSUBPD     448(R8), Z7, Z7
+	ADDQ       $+1, DI
+	CMPQ       DI, minuses+64(FP)
+	JLT        loop126
+
+none125:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VADDPD  128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VADDPD  192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	VADDPD  256(AX), Z4, Z4
+	VMOVUPS Z4, 256(AX)
+	VADDPD  320(AX), Z5, Z5
+	VMOVUPS Z5, 320(AX)
+	VADDPD  384(AX), Z6, Z6
+	VMOVUPS Z6, 384(AX)
+	VADDPD  448(AX), Z7, Z7
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+512, DX
+	ADDQ    $+512, AX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     while121
+
+done122:
+	CMPQ CX, $+16
+	JLT  done128
+
+while127:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none129
+	XORL   DI, DI
+
+loop130:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VADDPD (R8), Z0, Z0
+	VADDPD 64(R8), Z1, Z1
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop130
+
+none129:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none131
+	XORL DI, DI
+
+loop132:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VSUBPD (R8), Z0, Z0
+	VSUBPD 64(R8), Z1, Z1
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop132
+
+none131:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+128, DX
+	ADDQ    $+128, AX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     while127
+
+done128:
+	CMPQ CX, $+8
+	JLT  done134
+
+while133:
+	VXORPS Z0, Z0, Z0
+	MOVQ   plus+40(FP), SI
+	CMPQ   pluses+48(FP), $0x00
+	JEQ    none135
+	XORL   DI, DI
+
+loop136:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VADDPD (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop136
+
+none135:
+	MOVQ minus+56(FP), SI
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none137
+	XORL DI, DI
+
+loop138:
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VSUBPD (R8), Z0, Z0
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop138
+
+none137:
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, AX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     while133
+
+done134:
+	TESTQ      CX, CX
+	JZ         added1
+	IMUL3Q     $0x08, CX, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	IMUL3Q     $0x08, CX, CX
+	MOVQ       $-1, SI
+	BZHIQ      CX, SI, SI
+	KMOVQ      SI, K2
+	VMOVDQU8.Z (AX), K2, Z0
+	MOVQ       plus+40(FP), CX
+	CMPQ       pluses+48(FP), $0x00
+	JEQ        none139
+	XORL       SI, SI
+
+loop140:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VADDPD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, pluses+48(FP)
+	JLT        loop140
+
+none139:
+	MOVQ minus+56(FP), CX
+	CMPQ minuses+64(FP), $0x00
+	JEQ  none141
+	XORL SI, SI
+
+loop142:
+	MOVL       (CX)(SI*4), DI
+	IMULQ      BX, DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, Z1
+	VSUBPD     Z1, Z0, Z0
+	ADDQ       $+1, SI
+	CMPQ       SI, minuses+64(FP)
+	JLT        loop142
+
+none141:
+	VMOVDQU8 Z0, K2, (AX)
+	XORL     CX, CX
+	JMP      added1
+
+other120:
+added1:
+	MOVQ CX, left+80(FP)
+	VZEROUPPER
+	RET
+
+// func atLeastAVX512(size int, fields *byte, cuts *byte, count int) (on uint64, left int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·atLeastAVX512(SB), NOSPLIT, $0-48
+	MOVQ fields+8(FP), AX
+	MOVQ cuts+16(FP), CX
+	MOVQ count+24(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	CMPQ size+0(FP), $+2
+	JNE  other1
+	CMPQ DX, $+32
+	JLT  done3
+
+while2:
+	VMOVUPS (AX)(SI*2), Z0
+	VMOVUPS (CX)(SI*2), Z1
+	VPCMPW  $0x05, Z1, Z0, K1
+	KMOVD   K1, DI
+	SHLXQ   SI, DI, DI
+	ORQ     DI, BX
+	ADDQ    $+32, SI
+	SUBQ    $+32, DX
+	CMPQ    DX, $+32
+	JGE     while2
+
+done3:
+	TESTQ      DX, DX
+	JZ         whole4
+	IMUL3Q     $0x02, DX, DI
+	MOVQ       $-1, R8
+	BZHIQ      DI, R8, R8
+	KMOVQ      R8, K1
+	VMOVDQU8.Z (AX)(SI*2), K1, Z0
+	VMOVDQU8.Z (CX)(SI*2), K1, Z1
+	VPCMPW     $0x05, Z1, Z0, K1
+	KMOVD      K1, DI
+	BZHIQ      DX, DI, DI
+	SHLXQ      SI, DI, DI
+	ORQ        DI, BX
+	XORL       DX, DX
+
+whole4:
+other1:
+	CMPQ size+0(FP), $+4
+	JNE  other5
+	CMPQ DX, $+16
+	JLT  done7
+
+while6:
+	VMOVUPS (AX)(SI*4), Z0
+	VMOVUPS (CX)(SI*4), Z1
+	VPCMPD  $0x05, Z1, Z0, K1
+	KMOVD   K1, DI
+	SHLXQ   SI, DI, DI
+	ORQ     DI, BX
+	ADDQ    $+16, SI
+	SUBQ    $+16, DX
+	CMPQ    DX, $+16
+	JGE     while6
+
+done7:
+	TESTQ      DX, DX
+	JZ         whole8
+	IMUL3Q     $0x04, DX, DI
+	MOVQ       $-1, R8
+	BZHIQ      DI, R8, R8
+	KMOVQ      R8, K1
+	VMOVDQU8.Z (AX)(SI*4), K1, Z0
+	VMOVDQU8.Z (CX)(SI*4), K1, Z1
+	VPCMPD     $0x05, Z1, Z0, K1
+	KMOVD      K1, DI
+	BZHIQ      DX, DI, DI
+	SHLXQ      SI, DI, DI
+	ORQ        DI, BX
+	XORL       DX, DX
+
+whole8:
+other5:
+	CMPQ size+0(FP), $+8
+	JNE  other9
+	CMPQ DX, $+8
+	JLT  done11
+
+while10:
+	VMOVUPS (AX)(SI*8), Z0
+	VMOVUPS (CX)(SI*8), Z1
+	VCMPPD  $0x0d, Z1, Z0, K1
+	KMOVD   K1, DI
+	SHLXQ   SI, DI, DI
+	ORQ     DI, BX
+	ADDQ    $+8, SI
+	SUBQ    $+8, DX
+	CMPQ    DX, $+8
+	JGE     while10
+
+done11:
+	TESTQ      DX, DX
+	JZ         whole12
+	IMUL3Q     $0x08, DX, DI
+	MOVQ       $-1, R8
+	BZHIQ      DI, R8, R8
+	KMOVQ      R8, K1
+	VMOVDQU8.Z (AX)(SI*8), K1, Z0
+	VMOVDQU8.Z (CX)(SI*8), K1, Z1
+	VCMPPD     $0x0d, Z1, Z0, K1
+	KMOVD      K1, AX
+	BZHIQ      DX, AX, AX
+	SHLXQ      SI, AX, AX
+	ORQ        AX, BX
+	XORL       DX, DX
+
+whole12:
+other9:
+	MOVQ BX, on+32(FP)
+	MOVQ DX, left+40(FP)
+	VZEROUPPER
+	RET
+
+// func sweepLanesAVX512(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI
+TEXT ·sweepLanesAVX512(SB), NOSPLIT, $8-120
+	CMPQ size+0(FP), $+2
+	JNE  other1
+	MOVQ sources+16(FP), AX
+	MOVQ weights+24(FP), CX
+	MOVQ on+32(FP), DX
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider2
+	XORL BX, BX
+
+loop3:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*2), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	CMPQ   R11, R10
+	JGE    summed5
+
+entry4:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Z2
+	KMOVD        (DX)(R12*8), K1
+	VPADDW       Z2, Z0, K1, Z0
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed5
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Z2
+	KMOVD        (DX)(R12*8), K1
+	VPADDW       Z2, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry4
+
+summed5:
+	VPADDW       Z1, Z0, Z0
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTW (R10)(SI*2), Z1
+	VMOVUPS      (DI), Z2
+	VPADDSW      Z2, Z1, Z3
+	KMOVD        (SP), K1
+	VPSUBSW      Z2, Z1, K1, Z3
+	VPCMPW       $0x05, Z3, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
+wider2:
+	XORL BX, BX
+
+loop7:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*2), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   R11, R10
+	JGE    summed9
+
+entry8:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Z4
+	KMOVD        (DX)(R12*8), K1
+	VPADDW       Z4, Z0, K1, Z0
+	KMOVD        4(DX)(R12*8), K1
+	VPADDW       Z4, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed9
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTW (CX)(R11*2), Z4
+	KMOVD        (DX)(R12*8), K1
+	VPADDW       Z4, Z2, K1, Z2
+	KMOVD        4(DX)(R12*8), K1
+	VPADDW       Z4, Z3, K1, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry8
+
+summed9:
+	VPADDW       Z2, Z0, Z0
+	VPADDW       Z3, Z1, Z1
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTW (R10)(SI*2), Z2
+	VMOVUPS      (DI), Z3
+	VPADDSW      Z3, Z2, Z4
+	KMOVD        (SP), K1
+	VPSUBSW      Z3, Z2, K1, Z4
+	VPCMPW       $0x05, Z4, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VPADDSW      Z0, Z2, Z3
+	KMOVD        4(SP), K1
+	VPSUBSW      Z0, Z2, K1, Z3
+	VPCMPW       $0x05, Z3, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop7
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ size+0(FP), $+4
+	JNE  other10
+	MOVQ sources+16(FP), AX
+	MOVQ weights+24(FP), CX
+	MOVQ on+32(FP), DX
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x10, BX
+	JNZ  wider11
+	XORL BX, BX
+
+loop12:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	CMPQ   R11, R10
+	JGE    summed14
+
+entry13:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z2
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z2, Z0, K1, Z0
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed14
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z2
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z2, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry13
+
+summed14:
+	VPADDD       Z1, Z0, Z0
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Z1
+	VMOVUPS      (DI), Z2
+	VPADDD       Z2, Z1, Z3
+	KMOVW        (SP), K1
+	VPSUBD       Z2, Z1, K1, Z3
+	VPCMPD       $0x05, Z3, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop12
+	VZEROUPPER
+	RET
+
+wider11:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider15
+	XORL BX, BX
+
+loop16:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   R11, R10
+	JGE    summed18
+
+entry17:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z4
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z4, Z0, K1, Z0
+	KMOVW        2(DX)(R12*8), K1
+	VPADDD       Z4, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed18
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z4
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z4, Z2, K1, Z2
+	KMOVW        2(DX)(R12*8), K1
+	VPADDD       Z4, Z3, K1, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry17
+
+summed18:
+	VPADDD       Z2, Z0, Z0
+	VPADDD       Z3, Z1, Z1
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Z2
+	VMOVUPS      (DI), Z3
+	VPADDD       Z3, Z2, Z4
+	KMOVW        (SP), K1
+	VPSUBD       Z3, Z2, K1, Z4
+	VPCMPD       $0x05, Z4, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VPADDD       Z0, Z2, Z3
+	KMOVW        2(SP), K1
+	VPSUBD       Z0, Z2, K1, Z3
+	VPCMPD       $0x05, Z3, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop16
+	VZEROUPPER
+	RET
+
+wider15:
+	XORL BX, BX
+
+loop20:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*4), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R11, R10
+	JGE    summed22
+
+entry21:
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z8
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z8, Z0, K1, Z0
+	KMOVW        2(DX)(R12*8), K1
+	VPADDD       Z8, Z1, K1, Z1
+	KMOVW        4(DX)(R12*8), K1
+	VPADDD       Z8, Z2, K1, Z2
+	KMOVW        6(DX)(R12*8), K1
+	VPADDD       Z8, Z3, K1, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed22
+	MOVL         (AX)(R11*4), R12
+	VBROADCASTSS (CX)(R11*4), Z8
+	KMOVW        (DX)(R12*8), K1
+	VPADDD       Z8, Z4, K1, Z4
+	KMOVW        2(DX)(R12*8), K1
+	VPADDD       Z8, Z5, K1, Z5
+	KMOVW        4(DX)(R12*8), K1
+	VPADDD       Z8, Z6, K1, Z6
+	KMOVW        6(DX)(R12*8), K1
+	VPADDD       Z8, Z7, K1, Z7
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry21
+
+summed22:
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	MOVQ         rest+48(FP), R10
+	VBROADCASTSS (R10)(SI*4), Z4
+	VMOVUPS      (DI), Z5
+	VPADDD       Z5, Z4, Z6
+	KMOVW        (SP), K1
+	VPSUBD       Z5, Z4, K1, Z6
+	VPCMPD       $0x05, Z6, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VPADDD       Z0, Z4, Z5
+	KMOVW        2(SP), K1
+	VPSUBD       Z0, Z4, K1, Z5
+	VPCMPD       $0x05, Z5, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      128(DI), Z0
+	VPADDD       Z0, Z4, Z1
+	KMOVW        4(SP), K1
+	VPSUBD       Z0, Z4, K1, Z1
+	VPCMPD       $0x05, Z1, Z2, K1
+	KMOVD        K1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	VMOVUPS      192(DI), Z0
+	VPADDD       Z0, Z4, Z1
+	KMOVW        6(SP), K1
+	VPSUBD       Z0, Z4, K1, Z1
+	VPCMPD       $0x05, Z1, Z3, K1
+	KMOVD        K1, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop20
+	VZEROUPPER
+	RET
+
+other10:
+	CMPQ size+0(FP), $+8
+	JNE  other23
+	MOVQ sources+16(FP), AX
+	MOVQ weights+24(FP), CX
+	MOVQ on+32(FP), DX
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x08, BX
+	JNZ  wider24
+	XORL BX, BX
+
+loop25:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	CMPQ   R11, R10
+	JGE    summed27
+
+entry26:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z2
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z2, Z0, K1, Z0
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed27
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z2
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z2, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry26
+
+summed27:
+	VADDPD       Z1, Z0, Z0
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Z1
+	VMOVUPS      (DI), Z2
+	VADDPD       Z2, Z1, Z3
+	KMOVB        (SP), K1
+	VSUBPD       Z2, Z1, K1, Z3
+	VCMPPD       $0x0d, Z3, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop25
+	VZEROUPPER
+	RET
+
+wider24:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x10, BX
+	JNZ  wider28
+	XORL BX, BX
+
+loop29:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   R11, R10
+	JGE    summed31
+
+entry30:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z4
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z4, Z0, K1, Z0
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z4, Z1, K1, Z1
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed31
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z4
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z4, Z2, K1, Z2
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z4, Z3, K1, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry30
+
+summed31:
+	VADDPD       Z2, Z0, Z0
+	VADDPD       Z3, Z1, Z1
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Z2
+	VMOVUPS      (DI), Z3
+	VADDPD       Z3, Z2, Z4
+	KMOVB        (SP), K1
+	VSUBPD       Z3, Z2, K1, Z4
+	VCMPPD       $0x0d, Z4, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VADDPD       Z0, Z2, Z3
+	KMOVB        1(SP), K1
+	VSUBPD       Z0, Z2, K1, Z3
+	VCMPPD       $0x0d, Z3, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop29
+	VZEROUPPER
+	RET
+
+wider28:
+	MOVQ lanes+96(FP), BX
+	SHRQ $0x20, BX
+	JNZ  wider32
+	XORL BX, BX
+
+loop33:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R11, R10
+	JGE    summed35
+
+entry34:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z8
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z8, Z0, K1, Z0
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z8, Z1, K1, Z1
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z8, Z2, K1, Z2
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z8, Z3, K1, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JGE          summed35
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z8
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z8, Z4, K1, Z4
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z8, Z5, K1, Z5
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z8, Z6, K1, Z6
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z8, Z7, K1, Z7
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry34
+
+summed35:
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Z4
+	VMOVUPS      (DI), Z5
+	VADDPD       Z5, Z4, Z6
+	KMOVB        (SP), K1
+	VSUBPD       Z5, Z4, K1, Z6
+	VCMPPD       $0x0d, Z6, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VADDPD       Z0, Z4, Z5
+	KMOVB        1(SP), K1
+	VSUBPD       Z0, Z4, K1, Z5
+	VCMPPD       $0x0d, Z5, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      128(DI), Z0
+	VADDPD       Z0, Z4, Z1
+	KMOVB        2(SP), K1
+	VSUBPD       Z0, Z4, K1, Z1
+	VCMPPD       $0x0d, Z1, Z2, K1
+	KMOVD        K1, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      192(DI), Z0
+	VADDPD       Z0, Z4, Z1
+	KMOVB        3(SP), K1
+	VSUBPD       Z0, Z4, K1, Z1
+	VCMPPD       $0x0d, Z1, Z3, K1
+	KMOVD        K1, SI
+	SHLQ         $0x18, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop33
+	VZEROUPPER
+	RET
+
+wider32:
+	XORL BX, BX
+
+loop37:
+	XORL   R8, R8
+	MOVQ   visits+64(FP), SI
+	MOVL   (SI)(BX*4), SI
+	MOVQ   offsets+72(FP), DI
+	MOVL   (DI)(BX*4), DI
+	MOVQ   noise+56(FP), R9
+	LEAQ   (R9)(DI*8), DI
+	MOVQ   own+40(FP), R9
+	LEAQ   (R9)(SI*8), R9
+	MOVQ   (R9), R10
+	ANDNQ  mirror+104(FP), R10, R10
+	MOVQ   R10, (SP)
+	MOVQ   starts+8(FP), R10
+	MOVQ   (R10)(SI*8), R11
+	MOVQ   8(R10)(SI*8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R11, R10
+	JGE    summed39
+
+entry38:
+	MOVL         (AX)(R11*4), R12
+	VPBROADCASTQ (CX)(R11*8), Z8
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z8, Z0, K1, Z0
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z8, Z1, K1, Z1
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z8, Z2, K1, Z2
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z8, Z3, K1, Z3
+	KMOVB        4(DX)(R12*8), K1
+	VADDPD       Z8, Z4, K1, Z4
+	KMOVB        5(DX)(R12*8), K1
+	VADDPD       Z8, Z5, K1, Z5
+	KMOVB        6(DX)(R12*8), K1
+	VADDPD       Z8, Z6, K1, Z6
+	KMOVB        7(DX)(R12*8), K1
+	VADDPD       Z8, Z7, K1, Z7
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          entry38
+
+summed39:
+	MOVQ         rest+48(FP), R10
+	VPBROADCASTQ (R10)(SI*8), Z8
+	VMOVUPS      (DI), Z9
+	VADDPD       Z9, Z8, Z10
+	KMOVB        (SP), K1
+	VSUBPD       Z9, Z8, K1, Z10
+	VCMPPD       $0x0d, Z10, Z0, K1
+	KMOVD        K1, SI
+	ORQ          SI, R8
+	VMOVUPS      64(DI), Z0
+	VADDPD       Z0, Z8, Z9
+	KMOVB        1(SP), K1
+	VSUBPD       Z0, Z8, K1, Z9
+	VCMPPD       $0x0d, Z9, Z1, K1
+	KMOVD        K1, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, R8
+	VMOVUPS      128(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        2(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z2, K1
+	KMOVD        K1, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, R8
+	VMOVUPS      192(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        3(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z3, K1
+	KMOVD        K1, SI
+	SHLQ         $0x18, SI
+	ORQ          SI, R8
+	VMOVUPS      256(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        4(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z4, K1
+	KMOVD        K1, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, R8
+	VMOVUPS      320(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        5(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z5, K1
+	KMOVD        K1, SI
+	SHLQ         $0x28, SI
+	ORQ          SI, R8
+	VMOVUPS      384(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        6(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z6, K1
+	KMOVD        K1, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, R8
+	VMOVUPS      448(DI), Z0
+	VADDPD       Z0, Z8, Z1
+	KMOVB        7(SP), K1
+	VSUBPD       Z0, Z8, K1, Z1
+	VCMPPD       $0x0d, Z1, Z7, K1
+	KMOVD        K1, SI
+	SHLQ         $0x38, SI
+	ORQ          SI, R8
+	XORQ         (R9), R8
+	ANDQ         lanes+96(FP), R8
+	MOVQ         changed+80(FP), SI
+	MOVQ         R8, (SI)(BX*8)
+	ANDQ         commit+112(FP), R8
+	XORQ         R8, (R9)
+	ADDQ         $+1, BX
+	CMPQ         BX, count+88(FP)
+	JLT          loop37
+	VZEROUPPER
+	RET
+
+other23:
+	RET
+
+// func transpose64AVX2(block *[64]uint64)
+// Requires: AVX, AVX2
+TEXT ·transpose64AVX2(SB), NOSPLIT, $0-8
+	MOVQ         block+0(FP), AX
+	VPBROADCASTQ halfMasks<>+0(SB), Y0
+	VPBROADCASTQ halfMasks<>+8(SB), Y1
+	VPBROADCASTQ halfMasks<>+16(SB), Y2
+	VPBROADCASTQ halfMasks<>+24(SB), Y3
+	VPBROADCASTQ halfMasks<>+32(SB), Y4
+	VPBROADCASTQ halfMasks<>+40(SB), Y5
+	XORL         CX, CX
+
+loop1:
+	VMOVUPS (AX)(CX*1), Y6
+	VMOVUPS 128(AX)(CX*1), Y7
+	VMOVUPS 256(AX)(CX*1), Y8
+	VMOVUPS 384(AX)(CX*1), Y9
+	VPSRLQ  $0x20, Y6, Y10
+	VPXOR   Y8, Y10, Y10
+	VPAND   Y5, Y10, Y10
+	VPXOR   Y10, Y8, Y8
+	VPSLLQ  $0x20, Y10, Y10
+	VPXOR   Y10, Y6, Y6
+	VPSRLQ  $0x20, Y7, Y10
+	VPXOR   Y9, Y10, Y10
+	VPAND   Y5, Y10, Y10
+	VPXOR   Y10, Y9, Y9
+	VPSLLQ  $0x20, Y10, Y10
+	VPXOR   Y10, Y7, Y7
+	VPSRLQ  $0x10, Y6, Y10
+	VPXOR   Y7, Y10, Y10
+	VPAND   Y4, Y10, Y10
+	VPXOR   Y10, Y7, Y7
+	VPSLLQ  $0x10, Y10, Y10
+	VPXOR   Y10, Y6, Y6
+	VPSRLQ  $0x10, Y8, Y10
+	VPXOR   Y9, Y10, Y10
+	VPAND   Y4, Y10, Y10
+	VPXOR   Y10, Y9, Y9
+	VPSLLQ  $0x10, Y10, Y10
+	VPXOR   Y10, Y8, Y8
+	VMOVUPS Y6, (AX)(CX*1)
+	VMOVUPS Y7, 128(AX)(CX*1)
+	VMOVUPS Y8, 256(AX)(CX*1)
+	VMOVUPS Y9, 384(AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+128
+	JLT     loop1
+	XORL    CX, CX
+
+loop2:
+	VMOVUPS     (AX)(CX*1), Y4
+	VMOVUPS     32(AX)(CX*1), Y5
+	VMOVUPS     64(AX)(CX*1), Y6
+	VMOVUPS     96(AX)(CX*1), Y7
+	VPSRLQ      $0x08, Y4, Y8
+	VPXOR       Y6, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y6, Y6
+	VPSLLQ      $0x08, Y8, Y8
+	VPXOR       Y8, Y4, Y4
+	VPSRLQ      $0x08, Y5, Y8
+	VPXOR       Y7, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPXOR       Y8, Y7, Y7
+	VPSLLQ      $0x08, Y8, Y8
+	VPXOR       Y8, Y5, Y5
+	VPSRLQ      $0x04, Y4, Y8
+	VPXOR       Y5, Y8, Y8
+	VPAND       Y2, Y8, Y8
+	VPXOR       Y8, Y5, Y5
+	VPSLLQ      $0x04, Y8, Y8
+	VPXOR       Y8, Y4, Y4
+	VPSRLQ      $0x04, Y6, Y8
+	VPXOR       Y7, Y8, Y8
+	VPAND       Y2, Y8, Y8
+	VPXOR       Y8, Y7, Y7
+	VPSLLQ      $0x04, Y8, Y8
+	VPXOR       Y8, Y6, Y6
+	VPERM2I128  $0x20, Y5, Y4, Y8
+	VPERM2I128  $0x31, Y5, Y4, Y5
+	VPSRLQ      $0x02, Y8, Y4
+	VPXOR       Y5, Y4, Y4
+	VPAND       Y1, Y4, Y4
+	VPXOR       Y4, Y5, Y5
+	VPSLLQ      $0x02, Y4, Y4
+	VPXOR       Y4, Y8, Y8
+	VPUNPCKLQDQ Y5, Y8, Y4
+	VPUNPCKHQDQ Y5, Y8, Y5
+	VPSRLQ      $0x01, Y4, Y8
+	VPXOR       Y5, Y8, Y8
+	VPAND       Y0, Y8, Y8
+	VPXOR       Y8, Y5, Y5
+	VPSLLQ      $0x01, Y8, Y8
+	VPXOR       Y8, Y4, Y4
+	VPUNPCKLQDQ Y5, Y4, Y8
+	VPUNPCKHQDQ Y5, Y4, Y5
+	VPERM2I128  $0x20, Y5, Y8, Y4
+	VPERM2I128  $0x31, Y5, Y8, Y5
+	VPERM2I128  $0x20, Y7, Y6, Y8
+	VPERM2I128  $0x31, Y7, Y6, Y7
+	VPSRLQ      $0x02, Y8, Y6
+	VPXOR       Y7, Y6, Y6
+	VPAND       Y1, Y6, Y6
+	VPXOR       Y6, Y7, Y7
+	VPSLLQ      $0x02, Y6, Y6
+	VPXOR       Y6, Y8, Y8
+	VPUNPCKLQDQ Y7, Y8, Y6
+	VPUNPCKHQDQ Y7, Y8, Y7
+	VPSRLQ      $0x01, Y6, Y8
+	VPXOR       Y7, Y8, Y8
+	VPAND       Y0, Y8, Y8
+	VPXOR       Y8, Y7, Y7
+	VPSLLQ      $0x01, Y8, Y8
+	VPXOR       Y8, Y6, Y6
+	VPUNPCKLQDQ Y7, Y6, Y8
+	VPUNPCKHQDQ Y7, Y6, Y7
+	VPERM2I128  $0x20, Y7, Y8, Y6
+	VPERM2I128  $0x31, Y7, Y8, Y7
+	VMOVUPS     Y4, (AX)(CX*1)
+	VMOVUPS     Y5, 32(AX)(CX*1)
+	VMOVUPS     Y6, 64(AX)(CX*1)
+	VMOVUPS     Y7, 96(AX)(CX*1)
+	ADDQ        $+128, CX
+	CMPQ        CX, $+512
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+DATA halfMasks<>+0(SB)/8, $0x5555555555555555
+DATA halfMasks<>+8(SB)/8, $0x3333333333333333
+DATA halfMasks<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA halfMasks<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA halfMasks<>+32(SB)/8, $0x0000ffff0000ffff
+DATA halfMasks<>+40(SB)/8, $0x00000000ffffffff
+GLOBL halfMasks<>(SB), RODATA|NOPTR, $48
+
+// func transpose64AVX512(block *[64]uint64)
+// Requires: AVX, AVX512F, AVX512VBMI, GFNI
+TEXT ·transpose64AVX512(SB), NOSPLIT, $0-8
+	MOVQ           block+0(FP), AX
+	VMOVUPS        gatherBlocks<>+0(SB), Z0
+	VMOVUPS        scatterBlocks<>+0(SB), Z1
+	VPBROADCASTQ   identityBlock<>+0(SB), Z2
+	VPERMB         (AX), Z0, Z3
+	VGF2P8AFFINEQB $0x00, Z3, Z2, Z3
+	VPERMB         64(AX), Z0, Z4
+	VGF2P8AFFINEQB $0x00, Z4, Z2, Z4
+	VPERMB         128(AX), Z0, Z5
+	VGF2P8AFFINEQB $0x00, Z5, Z2, Z5
+	VPERMB         192(AX), Z0, Z6
+	VGF2P8AFFINEQB $0x00, Z6, Z2, Z6
+	VPERMB         256(AX), Z0, Z7
+	VGF2P8AFFINEQB $0x00, Z7, Z2, Z7
+	VPERMB         320(AX), Z0, Z8
+	VGF2P8AFFINEQB $0x00, Z8, Z2, Z8
+	VPERMB         384(AX), Z0, Z9
+	VGF2P8AFFINEQB $0x00, Z9, Z2, Z9
+	VPERMB         448(AX), Z0, Z0
+	VGF2P8AFFINEQB $0x00, Z0, Z2, Z0
+	VPUNPCKLQDQ    Z4, Z3, Z2
+	VPUNPCKHQDQ    Z4, Z3, Z3
+	VPUNPCKLQDQ    Z6, Z5, Z4
+	VPUNPCKHQDQ    Z6, Z5, Z5
+	VPUNPCKLQDQ    Z8, Z7, Z6
+	VPUNPCKHQDQ    Z8, Z7, Z7
+	VPUNPCKLQDQ    Z0, Z9, Z8
+	VPUNPCKHQDQ    Z0, Z9, Z0
+	VSHUFI64X2     $0x88, Z4, Z2, Z9
+	VSHUFI64X2     $0xdd, Z4, Z2, Z2
+	VSHUFI64X2     $0x88, Z5, Z3, Z4
+	VSHUFI64X2     $0xdd, Z5, Z3, Z3
+	VSHUFI64X2     $0x88, Z8, Z6, Z5
+	VSHUFI64X2     $0xdd, Z8, Z6, Z6
+	VSHUFI64X2     $0x88, Z0, Z7, Z8
+	VSHUFI64X2     $0xdd, Z0, Z7, Z0
+	VSHUFI64X2     $0x88, Z5, Z9, Z7
+	VSHUFI64X2     $0xdd, Z5, Z9, Z5
+	VSHUFI64X2     $0x88, Z8, Z4, Z9
+	VSHUFI64X2     $0xdd, Z8, Z4, Z4
+	VSHUFI64X2     $0x88, Z6, Z2, Z8
+	VSHUFI64X2     $0xdd, Z6, Z2, Z2
+	VSHUFI64X2     $0x88, Z0, Z3, Z6
+	VSHUFI64X2     $0xdd, Z0, Z3, Z0
+	VPERMB         Z7, Z1, Z7
+	VMOVUPS        Z7, (AX)
+	VPERMB         Z9, Z1, Z9
+	VMOVUPS        Z9, 64(AX)
+	VPERMB         Z8, Z1, Z8
+	VMOVUPS        Z8, 128(AX)
+	VPERMB         Z6, Z1, Z6
+	VMOVUPS        Z6, 192(AX)
+	VPERMB         Z5, Z1, Z5
+	VMOVUPS        Z5, 256(AX)
+	VPERMB         Z4, Z1, Z4
+	VMOVUPS        Z4, 320(AX)
+	VPERMB         Z2, Z1, Z2
+	VMOVUPS        Z2, 384(AX)
+	VPERMB         Z0, Z1, Z0
+	VMOVUPS        Z0, 448(AX)
+	VZEROUPPER
+	RET
+
+DATA gatherBlocks<>+0(SB)/8, $0x0008101820283038
+DATA gatherBlocks<>+8(SB)/8, $0x0109111921293139
+DATA gatherBlocks<>+16(SB)/8, $0x020a121a222a323a
+DATA gatherBlocks<>+24(SB)/8, $0x030b131b232b333b
+DATA gatherBlocks<>+32(SB)/8, $0x040c141c242c343c
+DATA gatherBlocks<>+40(SB)/8, $0x050d151d252d353d
+DATA gatherBlocks<>+48(SB)/8, $0x060e161e262e363e
+DATA gatherBlocks<>+56(SB)/8, $0x070f171f272f373f
+GLOBL gatherBlocks<>(SB), RODATA|NOPTR, $64
+
+DATA scatterBlocks<>+0(SB)/8, $0x3830282018100800
+DATA scatterBlocks<>+8(SB)/8, $0x3931292119110901
+DATA scatterBlocks<>+16(SB)/8, $0x3a322a221a120a02
+DATA scatterBlocks<>+24(SB)/8, $0x3b332b231b130b03
+DATA scatterBlocks<>+32(SB)/8, $0x3c342c241c140c04
+DATA scatterBlocks<>+40(SB)/8, $0x3d352d251d150d05
+DATA scatterBlocks<>+48(SB)/8, $0x3e362e261e160e06
+DATA scatterBlocks<>+56(SB)/8, $0x3f372f271f170f07
+GLOBL scatterBlocks<>(SB), RODATA|NOPTR, $64
+
+DATA identityBlock<>+0(SB)/8, $0x8040201008040201
+GLOBL identityBlock<>(SB), RODATA|NOPTR, $8

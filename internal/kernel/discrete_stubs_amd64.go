@@ -20,6 +20,24 @@ func dotDigitsAVX2(sums *int32, rows *uint64, stride int, last int, visits *uint
 func screenAVX2(margins *int64, sums *int32, cuts *int64, count int, off uint64, shift int64, base int64, gap int64, slack int64) (low uint64)
 
 //go:noescape
+func signedDistanceAVX2(row *uint64, rows *uint64, stride int, visits *uint32, flipped uint64, on uint64) int
+
+//go:noescape
+func xorCountAVX2(dst *int32, count int, rows *uint64, stride int, x *uint64, words int)
+
+//go:noescape
+func dotBitsAVX2(dst *float64, count int, bits *uint64, bitStride int, values *float64, valueStride int, words int)
+
+//go:noescape
+func addRowsAVX2(sizes int, dst *byte, count int, weights *byte, stride int, plus *uint32, pluses int, minus *uint32, minuses int, narrow bool) (left int)
+
+//go:noescape
+func atLeastAVX2(size int, fields *byte, cuts *byte, count int) (on uint64, left int)
+
+//go:noescape
+func sweepLanesAVX2(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
+
+//go:noescape
 func addBitRowsAVX512(dst *int32, words int, rows *uint64, offsets *int, weights *int32, count int, base int32)
 
 //go:noescape
@@ -33,3 +51,27 @@ func dotDigitsAVX512(sums *int32, rows *uint64, stride int, last int, visits *ui
 
 //go:noescape
 func screenAVX512(margins *int64, sums *int32, cuts *int64, count int, off uint64, shift int64, base int64, gap int64, slack int64) (low uint64)
+
+//go:noescape
+func signedDistanceAVX512(row *uint64, rows *uint64, stride int, visits *uint32, flipped uint64, on uint64) int
+
+//go:noescape
+func xorCountAVX512(dst *int32, count int, rows *uint64, stride int, x *uint64, words int)
+
+//go:noescape
+func dotBitsAVX512(dst *float64, count int, bits *uint64, bitStride int, values *float64, valueStride int, words int)
+
+//go:noescape
+func addRowsAVX512(sizes int, dst *byte, count int, weights *byte, stride int, plus *uint32, pluses int, minus *uint32, minuses int, narrow bool) (left int)
+
+//go:noescape
+func atLeastAVX512(size int, fields *byte, cuts *byte, count int) (on uint64, left int)
+
+//go:noescape
+func sweepLanesAVX512(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
+
+//go:noescape
+func transpose64AVX2(block *[64]uint64)
+
+//go:noescape
+func transpose64AVX512(block *[64]uint64)

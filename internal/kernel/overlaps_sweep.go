@@ -5,8 +5,8 @@ import "math/bits"
 // Correcting a field for the flips before it in its block costs an XOR and count for each; ending the block costs new
 // digits. Blocks halve above the first number of corrections, and double below the second.
 const (
-	manyCorrections = 24
-	fewCorrections  = 6
+	manyCorrections = 12
+	fewCorrections  = 4
 )
 
 // Sweep visits up to 64 distinct neurons in order; visits are row numbers. Neuron k has s = 1 if bit k of on is set, and
@@ -56,53 +56,40 @@ func (o *Overlaps) sweepBlock(rows []uint64, visits []uint32, on uint64, cuts []
 		o.block = min(2*o.block, 64)
 		return 0
 	}
-	return o.decide(rows, visits, on, margins[:len(visits)], bits.TrailingZeros64(low), commit)
+	changed := o.decide(rows, visits, on, margins[:len(visits)], bits.TrailingZeros64(low), commit)
+	if commit && changed != 0 {
+		o.addFlips(rows, visits, on, changed)
+	}
+	return changed
 }
 
 // decide goes through a block from visit first on. A margin is wrong by at most the doubt of the top plane, and step*P
 // for each flip before it. Where that could change its sign, it is corrected for the flips, and then for the low planes.
 func (o *Overlaps) decide(rows []uint64, visits []uint32, on uint64, margins []int64, first int, commit bool) (changed uint64) {
-	var (
-		offsets            [64]int   // of the flipped rows
-		weights            [64]int32 // twice their neurons' changes
-		flips, corrections int
-		base               int32
-		lower              [visitGroup]int64 // the low planes' part of the fields of one group
-	)
-	stride, doubt, lowerGroup := o.stride(), o.doubt(), -1
-	slack := doubt
-	for k := first; k < len(margins); k++ {
-		margin := margins[k]
-		if margin >= slack {
-			continue
-		}
-		offset, sign := int(visits[k])*stride, int64(on>>(k&63)&1)*2-1
-		if margin >= -slack {
-			for f, flipped := range offsets[:flips] {
-				distance := xorCountRow(rows[offset:][:stride], rows[flipped:][:stride])
-				margin += sign * int64(weights[f]/2) * int64(o.patterns-2*distance)
-			}
-			corrections += flips
-			if -doubt <= margin && margin < doubt {
-				if group := k &^ (visitGroup - 1); group != lowerGroup {
-					lower, lowerGroup = o.lowerFields(rows, visits[group:][:visitGroup]), group
-				}
-				margin += sign * lower[k%visitGroup]
-			}
-			if margin >= 0 {
-				continue
-			}
-		}
-		changed |= 1 << (k & 63)
-		if commit {
-			change := -int32(sign) * o.step
-			offsets[flips], weights[flips] = offset, 2*change
-			flips, base, slack = flips+1, base-change, slack+int64(o.step)*int64(o.patterns)
-		}
+	var lower [visitGroup]int64 // the low planes' part of the fields of one group
+	doubt, lowerGroup, corrections, perFlip := o.doubt(), -1, 0, int64(0)
+	if commit {
+		perFlip = int64(o.step) * int64(o.patterns)
 	}
-	if flips > 0 {
-		addWeightedRows(o.small, rows, offsets[:flips], weights[:flips], base)
-		o.current = 0
+	for k := first; ; k++ {
+		if k, changed = passSure(margins, k, changed, doubt, perFlip); k == len(margins) {
+			break
+		}
+		margin, sign := margins[k], int64(on>>(k&63)&1)*2-1
+		if commit && changed != 0 {
+			// x_i.x_j = P - 2*distance
+			net := bits.OnesCount64(changed&^on) - bits.OnesCount64(changed&on)
+			distance := signedDistance(rows[int(visits[k])*o.stride():][:o.stride()], rows, visits, changed, on)
+			margin += sign * int64(o.step) * int64(net*o.patterns+2*distance)
+			corrections++
+		}
+		if uint64(margin+doubt) < uint64(2*doubt) {
+			if group := k &^ (visitGroup - 1); group != lowerGroup {
+				lower, lowerGroup = o.lowerFields(rows, visits[group:][:visitGroup]), group
+			}
+			margin += sign * lower[k%visitGroup]
+		}
+		changed |= uint64(margin) >> 63 << (k & 63)
 	}
 	if corrections > manyCorrections {
 		o.block = max(o.block/2, visitGroup)
@@ -110,6 +97,33 @@ func (o *Overlaps) decide(rows []uint64, visits []uint32, on uint64, margins []i
 		o.block = min(2*o.block, 64)
 	}
 	return changed
+}
+
+// passSure adds to changed from visit k on, and stops at the first margin whose sign is in doubt.
+//
+//go:noinline
+func passSure(margins []int64, k int, changed uint64, doubt, perFlip int64) (int, uint64) {
+	slack, bit := doubt+perFlip*int64(bits.OnesCount64(changed)), uint64(1)<<(k&63)
+	for ; uint(k) < uint(len(margins)) && uint64(margins[k]+slack) >= uint64(2*slack); k++ {
+		flip := margins[k] >> 63 // no branch: flips cannot be predicted
+		changed, slack, bit = changed|bit&uint64(flip), slack+perFlip&flip, 2*bit
+	}
+	return k, changed
+}
+
+// addFlips adds the rows of the changed visits.
+func (o *Overlaps) addFlips(rows []uint64, visits []uint32, on, changed uint64) {
+	var offsets [64]int
+	var weights [64]int32
+	flips, base := 0, int32(0)
+	for ; changed != 0; changed &= changed - 1 {
+		k := bits.TrailingZeros64(changed)
+		change := o.step * (1 - 2*int32(on>>k&1))
+		offsets[flips], weights[flips] = int(visits[k])*o.stride(), 2*change
+		flips, base = flips+1, base-change
+	}
+	addWeightedRows(o.small, rows, offsets[:flips], weights[:flips], base)
+	o.current = 0
 }
 
 // lowerFields is what the planes below the top one add to the fields of a group of visits.

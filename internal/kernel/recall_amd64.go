@@ -68,3 +68,24 @@ func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint,
 	}
 	return screenPortable(margins, sums, cuts, off, shift, base, gap, slack)
 }
+
+func signedDistance(row, rows []uint64, visits []uint32, flipped, on uint64) int {
+	switch {
+	case level == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		return signedDistanceAVX512(&row[0], &rows[0], len(row), &visits[0], flipped, on)
+	case level != Portable && len(row) >= 4:
+		return signedDistanceAVX2(&row[0], &rows[0], len(row), &visits[0], flipped, on)
+	}
+	return signedDistanceByRows(row, rows, visits, flipped, on)
+}
+
+func xorCount(dst []int32, rows []uint64, stride int, x []uint64) {
+	switch {
+	case level == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		xorCountAVX512(&dst[0], len(dst), &rows[0], stride, &x[0], len(x))
+	case level != Portable && len(x) >= 4:
+		xorCountAVX2(&dst[0], len(dst), &rows[0], stride, &x[0], len(x))
+	default:
+		xorCountPortable(dst, rows, stride, x)
+	}
+}

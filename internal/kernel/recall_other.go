@@ -21,3 +21,15 @@ func dotDigits(sums []int32, rows []uint64, visits []uint32, digits []int8, larg
 func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint, base, gap, slack int64) uint64 {
 	return screenPortable(margins, sums, cuts, off, shift, base, gap, slack)
 }
+
+func signedDistance(row, rows []uint64, visits []uint32, flipped, on uint64) int {
+	return signedDistanceByRows(row, rows, visits, flipped, on)
+}
+
+func xorCount(dst []int32, rows []uint64, stride int, x []uint64) {
+	xorCountPortable(dst, rows, stride, x)
+}
+
+func addRows[W Weight, F Field](dst []F, weights []W, stride int, plus, minus []uint32, _ bool) {
+	addRowsPortable(dst, weights, stride, plus, minus)
+}

@@ -10,3 +10,6 @@ type Weight interface {
 
 // Slack is the number of words that callers keep readable after the last of a slice of bit rows, within its length.
 const Slack = 8
+
+// callSteps bounds the values that one call of assembly reads, since it cannot be preempted.
+const callSteps = 1 << 19

@@ -184,6 +184,15 @@ func while(left integer, step int, body func()) {
 	place(done)
 }
 
+// when emits code that runs if a 64-bit value equals want.
+func when(value Op, want int, body func()) {
+	other := newLabel("other")
+	CMPQ(value, I32(want))
+	JNE(other)
+	body()
+	place(other)
+}
+
 // lowMask has the lowest count bits set, for a count up to 64.
 func lowMask(count integer) reg.OpmaskVirtual {
 	ones, k := clone(I32(-1)), K()

@@ -14,6 +14,14 @@ func main() {
 		cutDigits(f)
 		dotDigits(f)
 		screen(f)
+		signedDistance(f)
+		xorCount(f)
+		dotBits(f)
+		addRows(f)
+		atLeast(f)
+		sweepLanes(f)
 	}
+	transposeHalves()
+	transposeBlocks()
 	build.Generate()
 }

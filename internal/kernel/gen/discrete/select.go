@@ -21,6 +21,8 @@ var (
 	int32s   = number{"Int32", 4, VPADDD, VPSUBD}
 	float32s = number{"Float32", 4, VADDPS, VSUBPS}
 	float64s = number{"Float64", 8, VADDPD, VSUBPD}
+
+	fieldTypes = []number{int16s, int32s, float64s}
 )
 
 // selector works on the lanes that a string of bits in memory selects, one bit for each lane.

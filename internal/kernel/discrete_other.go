@@ -1,0 +1,15 @@
+//go:build purego || !amd64
+
+package kernel
+
+func transpose64(block *[64]uint64) { transpose64Portable(block) }
+
+func dotBits(dst []float64, bits []uint64, bitStride int, values []float64, valueStride, words int) {
+	dotBitsPortable(dst, bits, bitStride, values, valueStride, words)
+}
+
+func atLeast[F Field](fields, cuts []F) uint64 { return atLeastPortable(fields, cuts) }
+
+func sweepLanes[F Field](l *Lanes[F], visits, offsets []uint32, lanes uint64, commit bool, changed []uint64) {
+	sweepLanesPortable(l, visits, offsets, lanes, commit, changed)
+}
