@@ -19,6 +19,14 @@ type excess struct {
 	count    int
 }
 
+// dot adds up the amounts of the patterns whose bits are set in row.
+func (e *excess) dot(row []uint64) (sum int32) {
+	for j, p := range e.patterns[:e.count] {
+		sum += e.amounts[j] * int32(row[p>>6]>>(p&63)&1)
+	}
+	return sum
+}
+
 // cutDigitsPortable takes a field of width bits from each value, field = (m[p]+bias)>>shift, and stores it less
 // 2^(width-1) as a digit. It returns the sum of the fields, and whether m[p]+bias had no bits above any of them.
 func cutDigitsPortable(digits []int8, m []int32, bias uint32, shift, width uint) (sum int, fits bool) {
@@ -55,10 +63,7 @@ func dotDigitsPortable(sums []int32, rows []uint64, visits []uint32, digits []in
 			}
 			sum += int32(quarters*0x0001000100010001>>48) - 64*128
 		}
-		for j, p := range large.patterns[:large.count] {
-			sum += large.amounts[j] * int32(row[p>>6]>>(p&63)&1)
-		}
-		sums[k] = sum
+		sums[k] = sum + large.dot(row)
 	}
 	return true
 }

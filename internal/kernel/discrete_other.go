@@ -13,3 +13,11 @@ func atLeast[F Field](fields, cuts []F) uint64 { return atLeastPortable(fields, 
 func sweepLanes[F Field](l *Lanes[F], visits, offsets []uint32, lanes uint64, commit bool, changed []uint64) {
 	sweepLanesPortable(l, visits, offsets, lanes, commit, changed)
 }
+
+func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint, base, gap, slack int64) uint64 {
+	return screenPortable(margins, sums, cuts, off, shift, base, gap, slack)
+}
+
+func signedDistance(row, rows []uint64, visits []uint32, flipped, on uint64) int {
+	return signedDistanceByRows(row, rows, visits, flipped, on)
+}

@@ -1,4 +1,4 @@
-//go:build purego || !amd64
+//go:build purego || !(amd64 || arm64)
 
 package kernel
 
@@ -16,14 +16,6 @@ func cutDigits(digits []int8, m []int32, bias uint32, shift, width uint) (sum in
 
 func dotDigits(sums []int32, rows []uint64, visits []uint32, digits []int8, large *excess) bool {
 	return dotDigitsPortable(sums, rows, visits, digits, large)
-}
-
-func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint, base, gap, slack int64) uint64 {
-	return screenPortable(margins, sums, cuts, off, shift, base, gap, slack)
-}
-
-func signedDistance(row, rows []uint64, visits []uint32, flipped, on uint64) int {
-	return signedDistanceByRows(row, rows, visits, flipped, on)
 }
 
 func xorCount(dst []int32, rows []uint64, stride int, x []uint64) {
