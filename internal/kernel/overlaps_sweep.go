@@ -2,11 +2,11 @@ package kernel
 
 import "math/bits"
 
-// Correcting a field for the flips before it in its block costs an XOR and count for each; ending the block costs new
+// Correcting a field costs an XOR and count for each flip before it in its block; ending the block costs new
 // digits. Blocks halve above the first number of corrections, and double below the second.
 const (
-	manyCorrections = 12
-	fewCorrections  = 4
+	manyCorrections = 8
+	fewCorrections  = 3
 )
 
 // Sweep visits up to 64 distinct neurons in order; visits are row numbers. Neuron k has s = 1 if bit k of on is set, and
