@@ -97,6 +97,7 @@ func TestFaultsInTextPatterns(t *testing.T) {
 		{"#N/A,0,1\n1,0,1\n", 1, "#N/A"},
 		{"NaN,NaN,NaN\n1,0,1\n", 1, "NaN"},
 		{",0,1\n1,0,1\n", 1, "empty"},
+		{"A,1,0\nB,0,1\nTotal,1,1\n", 3, "summary"},
 		{"1,,1\n", 1, "empty"},
 		{"1 0 1\n1 -1 1\n", 2, "both 0 and -1"},
 		{"1 0 1\n1 0.5 1\n", 2, "not a pattern value"},

@@ -180,6 +180,8 @@ func (b *Body) Next() bool {
 	case !b.shape.named:
 	case b.width == 1 || !b.declared && IsValue(b.Values[0]):
 		err = b.Errorf("the first column mixes numbers and words; correct it, or head it \"name\" if it holds names")
+	case OneOf(strings.TrimSuffix(b.Values[0], ":"), "total", "totals", "grand total", "sum", "average", "mean"):
+		err = b.Errorf("%q looks like a summary of the other rows; remove the row, or rename it if it is data", b.Values[0])
 	default:
 		b.Label, err = b.Name(b.Values[0])
 		b.Values = b.Values[1:]
