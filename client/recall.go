@@ -65,15 +65,23 @@ func (c *Client) Watch(ctx context.Context, r Recall, w Watcher) (*Summary, erro
 	return c.recall(ctx, r, r.header(), w)
 }
 
-// Energies returns the energy of each state in a stored net.
-func (c *Client) Energies(ctx context.Context, net string, states []State, execution *Execution) ([]float64, error) {
-	r, energies := Recall{Net: net, Probes: states, Execution: execution}, []float64{}
+// Measure gives the energy and the nearest pattern of each run's starting state, and makes no sweep.
+func (c *Client) Measure(ctx context.Context, r Recall, take func(Run) error) error {
 	header := r.header()
-	header.Measure, header.Source = true, pb.Source_SOURCE_UNSPECIFIED
-	_, err := c.recall(ctx, r, header, Watcher{Run: func(run Run) error {
+	header.Measure = true
+	_, err := c.recall(ctx, r, header, Watcher{Run: take})
+	return err
+}
+
+// Energies returns the energy of each state in a stored net.
+func (c *Client) Energies(ctx context.Context, net string, states []State, execution *Execution) (energies []float64, err error) {
+	if len(states) == 0 {
+		return nil, nil
+	}
+	err = c.Measure(ctx, Recall{Net: net, Probes: states, Execution: execution}, func(run Run) error {
 		energies = append(energies, run.Energy)
 		return nil
-	}})
+	})
 	return energies, err
 }
 

@@ -62,7 +62,7 @@ func checkSpec(spec *pb.NetSpec) error {
 }
 
 func checkPicture(picture *pb.Picture, neurons uint32) error {
-	if picture != nil && uint64(picture.Width)*uint64(picture.Height) != uint64(neurons) {
+	if picture.GetWidth()+picture.GetHeight() > 0 && uint64(picture.Width)*uint64(picture.Height) != uint64(neurons) {
 		return invalid("a picture of %dx%d does not have the net's %d neurons", picture.Width, picture.Height, neurons)
 	}
 	return nil

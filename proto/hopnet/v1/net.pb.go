@@ -586,7 +586,7 @@ func (x *Memory) GetDong() *Dong {
 // How a client turns pictures into a net's patterns and probes.
 type Picture struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Neurons in a row.
+	// Neurons in a row, or zero if patterns have no shape.
 	Width uint32 `protobuf:"varint,1,opt,name=width,proto3" json:"width,omitempty"`
 	// Rows.
 	Height uint32 `protobuf:"varint,2,opt,name=height,proto3" json:"height,omitempty"`

@@ -1,0 +1,112 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/display"
+	"github.com/hopnet-project/hopnet/internal/picture"
+)
+
+// example is one thing that hopctl demo shows. It writes for people, and returns its results for --json.
+type example struct {
+	name, about string
+	show        func(ctx context.Context, c *client.Client, w io.Writer) (any, error)
+}
+
+func (a *app) examples() []example {
+	return []example{
+		{"letters", "damaged letters come back", a.showLetters},
+		{"three", "Hebb's weights for one pattern of three neurons", a.worked(showThree)},
+		{"five", "three patterns of five neurons, where the order of updates decides", a.worked(showFive)},
+		{"four", "two patterns of four neurons, in bipolar and binary units", a.worked(showFour)},
+		{"one", "one pattern of five neurons, from a damaged copy", a.worked(showOne)},
+	}
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	examples := a.examples()
+	command := &cobra.Command{
+		Use:   "demo [EXAMPLE]",
+		Short: "Show hopnet at work, with no file or server",
+		Long:  "Show hopnet at work on a cluster of its own, whose nodes talk gRPC over loopback. Nothing is kept.\n\nThe examples:",
+		Args:  arguments(0, 1),
+	}
+	for _, e := range examples {
+		command.Long += fmt.Sprintf("\n  %-9s %s", e.name, e.about)
+		command.ValidArgs = append(command.ValidArgs, e.name)
+	}
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		at := slices.IndexFunc(examples, func(e example) bool { return len(args) == 0 || e.name == args[0] })
+		if at < 0 {
+			return usagef("there is no example %q; there are %s", args[0], strings.Join(command.ValidArgs, ", "))
+		}
+		if a.server != "" || a.dataDir != "" {
+			return usagef("the demo runs on a cluster of its own, and takes no --server or --data-dir")
+		}
+		if a.dataDir, err = os.MkdirTemp("", "hopnet-demo-"); err != nil {
+			return ran(err)
+		}
+		defer os.RemoveAll(a.dataDir)
+		a.nodes, a.loopback = cmp.Or(a.nodes, 3), true
+		return a.onCluster(func(ctx context.Context, c *client.Client, _ []string) error {
+			var text strings.Builder
+			result, err := examples[at].show(ctx, c, &text)
+			if err != nil {
+				return err
+			}
+			return a.print(map[string]any{"example": examples[at].name, "seed": a.seed, "result": result}, func(w io.Writer) error {
+				_, err := io.WriteString(w, text.String())
+				return err
+			})
+		})(command, args)
+	}
+	return command
+}
+
+func (a *app) showLetters(ctx context.Context, c *client.Client, w io.Writer) (any, error) {
+	const noise = 0.2
+	letters, err := picture.Letters("HOPNET")
+	if err != nil {
+		return nil, err
+	}
+	var patterns []client.Pattern
+	for _, letter := range letters {
+		patterns = append(patterns, client.Pattern{Bits: letter.Bits, Name: letter.Caption})
+	}
+	made, err := c.Create(ctx, "letters", client.Memory(letters[0].Bits.Len(), client.Auto, client.PatternsOf(patterns...)))
+	if err != nil {
+		return nil, err
+	}
+	var probes, results []picture.Picture
+	var states []string
+	request := client.Recall{
+		Net: "letters", Stored: true, First: 4, Flip: noise, Starts: true,
+		Settings: &client.RecallSettings{Seed: a.seed}, Execution: a.execution(0),
+	}
+	summary, err := c.Watch(ctx, request, client.Watcher{Run: func(run client.Run) error {
+		probe, result := letters[run.Run.Run], letters[run.Run.Run]
+		probe.Bits, probe.Caption = run.Start, probe.Caption+"?"
+		result.Bits, result.Caption = run.State, fmt.Sprintf("%s, %d wrong", run.Nearest.Name, run.Nearest.Distance)
+		probes, results, states = append(probes, probe), append(results, result), append(states, run.State.String())
+		return nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(w, "Stored the letters of HOPNET in %d neurons, under the %s rule.\nProbes, with %.0f%% of their neurons turned over:\n",
+		made.Net.Neurons, word(made.Net.Rule), 100*noise)
+	err = picture.WriteTerminal(w, display.Width(a.stdout), probes...)
+	fmt.Fprintln(w, "Recalled by nodes that exchanged deltas over gRPC:")
+	err = cmp.Or(err, picture.WriteTerminal(w, display.Width(a.stdout), results...))
+	a.writeCost(w, a.cost(summary))
+	return states, err
+}

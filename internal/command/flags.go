@@ -1,0 +1,135 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// parsed is a flag's value that a function reads and checks.
+type parsed[T comparable] struct {
+	value *T
+	kind  string
+	parse func(string) (T, error)
+	show  func(T) string
+}
+
+func (p parsed[T]) Type() string { return p.kind }
+
+func (p parsed[T]) String() string {
+	if zero := new(T); p.value == nil || *p.value == *zero {
+		return ""
+	} else if p.show != nil {
+		return p.show(*p.value)
+	}
+	return fmt.Sprint(*p.value)
+}
+
+func (p parsed[T]) Set(text string) (err error) {
+	*p.value, err = p.parse(text)
+	return err
+}
+
+// wholeFlag adds a flag for a whole number from least on. A default of 0 is not shown.
+func wholeFlag(flags *pflag.FlagSet, to *int, name string, value, least int, usage string) {
+	*to = value
+	flags.Var(parsed[int]{value: to, kind: "int", parse: func(text string) (int, error) {
+		n, err := strconv.ParseInt(text, 10, 32)
+		if err != nil || int(n) < least {
+			return 0, fmt.Errorf("it takes a whole number from %d to %d", least, math.MaxInt32)
+		}
+		return int(n), nil
+	}}, name, usage)
+}
+
+// positive adds a flag for a whole number from 1 on, so that 0 can mean that it was not given.
+func positive(flags *pflag.FlagSet, to *int, name string, value int, usage string) {
+	wholeFlag(flags, to, name, value, 1, usage)
+}
+
+// realFlag adds a flag for a number between two bounds.
+func realFlag(flags *pflag.FlagSet, to *float64, name string, value, least, most float64, usage string) {
+	*to = value
+	flags.Var(parsed[float64]{value: to, kind: "float", parse: func(text string) (float64, error) {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(least <= x && x <= most) {
+			return 0, fmt.Errorf("it takes a number from %g to %g", least, most)
+		}
+		return x, nil
+	}}, name, usage)
+}
+
+// enum is an enumeration of the API.
+type enum interface {
+	~int32
+	Descriptor() protoreflect.EnumDescriptor
+}
+
+// word is a value as users write it: SCHEDULE_RANDOM is "random", OUTCOME_FIXED_POINT "fixed-point", and zero "".
+func word[E enum](value E) string {
+	values := value.Descriptor().Values()
+	named := values.ByNumber(protoreflect.EnumNumber(value))
+	if named == nil || value == 0 {
+		return ""
+	}
+	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
+	return strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(string(named.Name()), prefix)), "_", "-")
+}
+
+// words lists an enumeration's values by number. Zero has the given word, and none if that is empty.
+func words[E enum](zero string) []string {
+	list := []string{zero}
+	for value := E(1); word(value) != ""; value++ {
+		list = append(list, word(value))
+	}
+	return list
+}
+
+func choices(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(word string) bool { return word == "" })
+}
+
+// parseWord reads one of words.
+func parseWord[E enum](text, zero string) (E, error) {
+	list := words[E](zero)
+	if at := slices.Index(list, strings.ToLower(text)); at >= 0 && text != "" {
+		return E(at), nil
+	}
+	return 0, errors.New("it takes one of " + strings.Join(choices(list), ", "))
+}
+
+// enumFlag adds a flag for an enumeration, with its choices in the help and in completion. zero is the word for the
+// zero value, if users may write it.
+func enumFlag[E enum](command *cobra.Command, to *E, name, zero, usage string) {
+	list := choices(words[E](zero))
+	value := parsed[E]{to, "name", func(text string) (E, error) { return parseWord[E](text, zero) }, word[E]}
+	command.Flags().Var(value, name, usage+": "+strings.Join(list, ", "))
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// arguments checks the number of a command's arguments; most is -1 for any number.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("got %s; the usage is: %s", count(len(args), "argument"), command.UseLine())
+		}
+		return nil
+	}
+}
+
+// onlyWith refuses flags that would do nothing, because what they need is not so.
+func onlyWith(flags *pflag.FlagSet, so bool, needs string, names ...string) error {
+	for _, name := range names {
+		if flags.Changed(name) && !so {
+			return usagef("--%s goes with %s", name, needs)
+		}
+	}
+	return nil
+}

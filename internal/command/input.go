@@ -1,0 +1,172 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/format"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// size is the value of --size.
+type size struct{ width, height int }
+
+func parseSize(text string) (s size, err error) {
+	width, height, _ := strings.Cut(strings.ToLower(text), "x")
+	var wrong error
+	s.width, wrong = strconv.Atoi(width)
+	if s.height, err = strconv.Atoi(height); cmp.Or(wrong, err) != nil || min(s.width, s.height) < 1 || max(s.width, s.height) > 1<<14 {
+		return size{}, errors.New("it takes WIDTHxHEIGHT, such as 64x48, with sides up to 16384")
+	}
+	return s, nil
+}
+
+// reading is how a command turns files into patterns.
+type reading struct {
+	first     int
+	size      size
+	greyLevel float64
+	invert    bool
+}
+
+func (r *reading) addFlags(flags *pflag.FlagSet) {
+	flags.Var(parsed[size]{value: &r.size, kind: "WxH", parse: parseSize}, "size", "resize pictures to this")
+	realFlag(flags, &r.greyLevel, "grey-level", 0, 0.001, 255, "the least grey that is on, up to 255 (default Otsu's threshold of each picture)")
+	flags.BoolVar(&r.invert, "invert", false, "swap on and off, so that dark is on")
+}
+
+// readingOf treats files as a net's patterns were treated.
+func readingOf(net *client.Net, first int) reading {
+	picture := net.Spec.GetPicture()
+	r := reading{first: first, greyLevel: picture.GetGreyLevel(), invert: picture.GetInvert()}
+	if picture.GetResize() {
+		r.size = size{int(picture.Width), int(picture.Height)}
+	}
+	return r
+}
+
+// picture is what a net should remember of how a pattern was read, or nil if that is nothing.
+func (r reading) picture(first format.Pattern) *pb.Picture {
+	if first.Width == 0 && r == (reading{first: r.first}) {
+		return nil
+	}
+	return &pb.Picture{
+		Width: uint32(first.Width), Height: uint32(first.Height), Resize: r.size != size{} && first.Width > 0,
+		GreyLevel: r.greyLevel, Invert: r.invert,
+	}
+}
+
+func (a *app) readPatterns(paths []string, r reading) iter.Seq2[format.Pattern, error] {
+	return format.Patterns(paths, format.PatternOptions{
+		Width: r.size.width, Height: r.size.height, GreyLevel: r.greyLevel, Invert: r.invert, First: r.first, Stdin: a.stdin,
+	})
+}
+
+func firstOf(patterns iter.Seq2[format.Pattern, error]) (format.Pattern, error) {
+	for pattern, err := range patterns {
+		return pattern, err
+	}
+	return format.Pattern{}, usagef("there is no pattern")
+}
+
+func badPattern(p format.Pattern, cause string, args ...any) error {
+	return &format.Error{Path: p.Path, Line: p.Line, Cause: fmt.Sprintf(cause, args...)}
+}
+
+// fitsNet refuses a pattern of another size or shape than the net's.
+func fitsNet(p format.Pattern, net *client.Net) error {
+	width, height := int(net.Spec.GetPicture().GetWidth()), int(net.Spec.GetPicture().GetHeight())
+	switch {
+	case p.Width > 0 && width > 0 && (p.Width != width || p.Height != height):
+		return badPattern(p, "it is %dx%d (%d neurons), and net %q is %dx%d (%d); a net made with --size resizes pictures",
+			p.Width, p.Height, p.Bits.Len(), net.Name, width, height, net.Neurons)
+	case p.Bits.Len() != int(net.Neurons):
+		return badPattern(p, "it has %d neurons, and net %q has %d", p.Bits.Len(), net.Name, net.Neurons)
+	}
+	return nil
+}
+
+// readStates reads probes, states or masks of a net.
+func (a *app) readStates(paths []string, r reading, net *client.Net) (states []format.Pattern, err error) {
+	for state, err := range a.readPatterns(paths, r) {
+		if err == nil {
+			err = fitsNet(state, net)
+		}
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}
+
+func needsWhole(p format.Pattern) error {
+	if p.Known.Len() > 0 {
+		return badPattern(p, "a ? is for probes of recall; here each neuron needs a value")
+	}
+	return nil
+}
+
+// toStore labels patterns, one label each. cut says that --first may have left later labels unused.
+func toStore(patterns iter.Seq2[format.Pattern, error], labelFile string, cut bool) (client.Patterns, error) {
+	var labels []string
+	if labelFile != "" {
+		var err error
+		if labels, err = format.Labels(labelFile); err != nil {
+			return nil, err
+		}
+	}
+	return func(yield func(client.Pattern, error) bool) {
+		n := 0
+		for p, err := range patterns {
+			stored := client.Pattern{Bits: p.Bits, Name: p.Name}
+			if n < len(labels) {
+				stored.Label = labels[n]
+			}
+			if n++; !yield(stored, cmp.Or(err, needsWhole(p))) {
+				return
+			}
+		}
+		if labelFile != "" && (n > len(labels) || n < len(labels) && !cut) {
+			yield(client.Pattern{}, &format.Error{Path: labelFile, Cause: fmt.Sprintf("it has %s for %s", count(len(labels), "label"), count(n, "pattern"))})
+		}
+	}, nil
+}
+
+// readVectors reads rows with a value for each neuron. One row may also be written as a column, or in the net's shape.
+// There are none if the path is empty.
+func readVectors(path string, neurons int) ([][]float64, error) {
+	if path == "" {
+		return nil, nil
+	}
+	array, err := format.ReadArray(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(array.Values) != neurons && array.Columns != neurons {
+		return nil, &format.Error{Path: path, Cause: fmt.Sprintf("it has %dx%d values, and the net has %d neurons", array.Rows, array.Columns, neurons)}
+	}
+	var rows [][]float64
+	for at := 0; at < len(array.Values); at += neurons {
+		rows = append(rows, array.Values[at:at+neurons])
+	}
+	return rows, nil
+}
+
+// readVector reads one value for each neuron, or returns nil if the path is empty.
+func readVector(path string, neurons int) ([]float64, error) {
+	rows, err := readVectors(path, neurons)
+	if len(rows) > 1 {
+		return nil, &format.Error{Path: path, Cause: fmt.Sprintf("it has %d rows; a net takes one value for each neuron", len(rows))}
+	} else if len(rows) == 0 {
+		return nil, err
+	}
+	return rows[0], nil
+}
