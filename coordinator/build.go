@@ -31,6 +31,7 @@ type builder struct {
 
 	duplicates     []*pb.Duplicate
 	duplicateCount uint32
+	history        []*pb.Adapted // of weights that adapt
 }
 
 // draft starts a revision with a fingerprint of its own.

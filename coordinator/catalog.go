@@ -53,7 +53,7 @@ func (c *Coordinator) PutNet(stream pb.HopnetService_PutNetServer) error {
 	if err != nil {
 		return err
 	}
-	response := &pb.PutNetResponse{Net: n.describe(), Duplicates: b.duplicates, DuplicateCount: b.duplicateCount}
+	response := &pb.PutNetResponse{Net: n.describe(), Duplicates: b.duplicates, DuplicateCount: b.duplicateCount, History: b.history}
 	if response.Net.Partitions, err = c.partitions(n, header.Partitions); err != nil {
 		return err
 	}

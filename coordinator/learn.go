@@ -44,6 +44,8 @@ func (b *builder) under(ctx context.Context, draft *net, r pb.Rule) (*net, error
 		return n, b.project(ctx, n)
 	case pb.Rule_RULE_STORKEY:
 		return n, b.adapt(ctx, n, &pb.Job{Kind: &pb.Job_Storkey{Storkey: &pb.StorkeyJob{}}}, 8)
+	case pb.Rule_RULE_DONG:
+		return n, b.learnDong(ctx, n)
 	default:
 		return nil, invalid("this release does not know %v", r)
 	}
@@ -128,6 +130,10 @@ func (b *builder) adapt(ctx context.Context, n *net, job *pb.Job, weightBytes ui
 		return err
 	}
 	_, err = l.run(ctx, l.everywhere(job), func(frames []*pb.Frame) error {
+		if frames[0].GetEuler() != nil {
+			b.history = append(b.history, joinAdapted(frames))
+			return nil
+		}
 		for _, frame := range frames {
 			rows := frame.GetRows()
 			if _, err := matrix.WriteAt(rows.GetWeights(), 8*int64(rows.GetFirst())*int64(n.neurons())); err != nil {

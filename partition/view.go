@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"github.com/hopnet-project/hopnet/partition/euler"
 	"math"
 
 	"github.com/hopnet-project/hopnet/internal/exact"
@@ -14,6 +15,8 @@ const tileSize = 64
 type rows interface {
 	// open returns a batch's view, which is whole once it has met every peer's greeting, and its own greeting to each.
 	open(b batch) (sweeper, [][]byte)
+	// continuous shares the rows with the Euler loop, times the factor that it returns.
+	continuous() (euler.Rows, float64)
 }
 
 // batch is what a layout needs to know of some discrete runs.

@@ -37,3 +37,12 @@ func Make[T Number](n int) []T {
 	adviseHugePages(Bytes(values))
 	return values
 }
+
+// Narrow returns the values rounded to float32.
+func Narrow(values []float64) []float32 {
+	narrow := make([]float32, len(values))
+	for i, value := range values {
+		narrow[i] = float32(value)
+	}
+	return narrow
+}

@@ -376,8 +376,10 @@ type PutNetResponse struct {
 	Duplicates []*Duplicate `protobuf:"bytes,2,rep,name=duplicates,proto3" json:"duplicates,omitempty"`
 	// How many of them there are in all.
 	DuplicateCount uint32 `protobuf:"varint,3,opt,name=duplicate_count,json=duplicateCount,proto3" json:"duplicate_count,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Under RULE_DONG, w_ij over time, for each i of the first 32 neurons and each j below it.
+	History       []*Adapted `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PutNetResponse) Reset() {
@@ -429,6 +431,13 @@ func (x *PutNetResponse) GetDuplicateCount() uint32 {
 		return x.DuplicateCount
 	}
 	return 0
+}
+
+func (x *PutNetResponse) GetHistory() []*Adapted {
+	if x != nil {
+		return x.History
+	}
+	return nil
 }
 
 // Asks for a net.
@@ -1177,7 +1186,7 @@ var File_hopnet_v1_api_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\n" +
-	"\x13hopnet/v1/api.proto\x12\thopnet.v1\x1a\x13hopnet/v1/net.proto\x1a\x16hopnet/v1/recall.proto\"w\n" +
+	"\x13hopnet/v1/api.proto\x12\thopnet.v1\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x16hopnet/v1/recall.proto\x1a\x15hopnet/v1/solve.proto\"w\n" +
 	"\rPutNetRequest\x121\n" +
 	"\x06header\x18\x01 \x01(\v2\x17.hopnet.v1.PutNetHeaderH\x00R\x06header\x12(\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x10.hopnet.v1.ChunkH\x00R\x05chunkB\t\n" +
@@ -1199,13 +1208,14 @@ const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\x06Forget\x12\x18\n" +
 	"\aindices\x18\x01 \x03(\rR\aindices\x12\x14\n" +
 	"\x05names\x18\x02 \x03(\tR\x05names\x12\x10\n" +
-	"\x03all\x18\x03 \x01(\bR\x03all\"\x91\x01\n" +
+	"\x03all\x18\x03 \x01(\bR\x03all\"\xbf\x01\n" +
 	"\x0ePutNetResponse\x12 \n" +
 	"\x03net\x18\x01 \x01(\v2\x0e.hopnet.v1.NetR\x03net\x124\n" +
 	"\n" +
 	"duplicates\x18\x02 \x03(\v2\x14.hopnet.v1.DuplicateR\n" +
 	"duplicates\x12'\n" +
-	"\x0fduplicate_count\x18\x03 \x01(\rR\x0eduplicateCount\"C\n" +
+	"\x0fduplicate_count\x18\x03 \x01(\rR\x0eduplicateCount\x12,\n" +
+	"\ahistory\x18\x04 \x03(\v2\x12.hopnet.v1.AdaptedR\ahistory\"C\n" +
 	"\rGetNetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
 	"\n" +
@@ -1253,7 +1263,7 @@ const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
 	"\x03net\x18\x02 \x01(\tR\x03net\x12\x18\n" +
 	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12\x18\n" +
-	"\awaiting\x18\x04 \x01(\bR\awaiting2\xb9\x04\n" +
+	"\awaiting\x18\x04 \x01(\bR\awaiting2\xbc\x05\n" +
 	"\rHopnetService\x12?\n" +
 	"\x06PutNet\x12\x18.hopnet.v1.PutNetRequest\x1a\x19.hopnet.v1.PutNetResponse(\x01\x12=\n" +
 	"\x06GetNet\x12\x18.hopnet.v1.GetNetRequest\x1a\x19.hopnet.v1.GetNetResponse\x12C\n" +
@@ -1261,7 +1271,9 @@ const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\tDeleteNet\x12\x1b.hopnet.v1.DeleteNetRequest\x1a\x1c.hopnet.v1.DeleteNetResponse\x12H\n" +
 	"\tExportNet\x12\x1b.hopnet.v1.ExportNetRequest\x1a\x1c.hopnet.v1.ExportNetResponse0\x01\x12=\n" +
 	"\x06Recall\x12\x18.hopnet.v1.RecallRequest\x1a\x19.hopnet.v1.RecallResponse\x12S\n" +
-	"\fRecallStream\x12\x1e.hopnet.v1.RecallStreamRequest\x1a\x1f.hopnet.v1.RecallStreamResponse(\x010\x01\x12=\n" +
+	"\fRecallStream\x12\x1e.hopnet.v1.RecallStreamRequest\x1a\x1f.hopnet.v1.RecallStreamResponse(\x010\x01\x12A\n" +
+	"\x06Evolve\x12\x18.hopnet.v1.EvolveRequest\x1a\x19.hopnet.v1.EvolveResponse(\x010\x01\x12>\n" +
+	"\x05Solve\x12\x17.hopnet.v1.SolveRequest\x1a\x18.hopnet.v1.SolveResponse(\x010\x01\x12=\n" +
 	"\x06Status\x12\x18.hopnet.v1.StatusRequest\x1a\x19.hopnet.v1.StatusResponseB;Z9github.com/hopnet-project/hopnet/proto/hopnet/v1;hopnetv1b\x06proto3"
 
 var (
@@ -1301,13 +1313,18 @@ var file_hopnet_v1_api_proto_goTypes = []any{
 	(*Picture)(nil),              // 20: hopnet.v1.Picture
 	(*Net)(nil),                  // 21: hopnet.v1.Net
 	(*Duplicate)(nil),            // 22: hopnet.v1.Duplicate
-	(*NetRef)(nil),               // 23: hopnet.v1.NetRef
-	(Part)(0),                    // 24: hopnet.v1.Part
-	(*Partition)(nil),            // 25: hopnet.v1.Partition
-	(*RecallRequest)(nil),        // 26: hopnet.v1.RecallRequest
-	(*RecallStreamRequest)(nil),  // 27: hopnet.v1.RecallStreamRequest
-	(*RecallResponse)(nil),       // 28: hopnet.v1.RecallResponse
-	(*RecallStreamResponse)(nil), // 29: hopnet.v1.RecallStreamResponse
+	(*Adapted)(nil),              // 23: hopnet.v1.Adapted
+	(*NetRef)(nil),               // 24: hopnet.v1.NetRef
+	(Part)(0),                    // 25: hopnet.v1.Part
+	(*Partition)(nil),            // 26: hopnet.v1.Partition
+	(*RecallRequest)(nil),        // 27: hopnet.v1.RecallRequest
+	(*RecallStreamRequest)(nil),  // 28: hopnet.v1.RecallStreamRequest
+	(*EvolveRequest)(nil),        // 29: hopnet.v1.EvolveRequest
+	(*SolveRequest)(nil),         // 30: hopnet.v1.SolveRequest
+	(*RecallResponse)(nil),       // 31: hopnet.v1.RecallResponse
+	(*RecallStreamResponse)(nil), // 32: hopnet.v1.RecallStreamResponse
+	(*EvolveResponse)(nil),       // 33: hopnet.v1.EvolveResponse
+	(*SolveResponse)(nil),        // 34: hopnet.v1.SolveResponse
 }
 var file_hopnet_v1_api_proto_depIdxs = []int32{
 	1,  // 0: hopnet.v1.PutNetRequest.header:type_name -> hopnet.v1.PutNetHeader
@@ -1318,35 +1335,40 @@ var file_hopnet_v1_api_proto_depIdxs = []int32{
 	20, // 5: hopnet.v1.Store.picture:type_name -> hopnet.v1.Picture
 	21, // 6: hopnet.v1.PutNetResponse.net:type_name -> hopnet.v1.Net
 	22, // 7: hopnet.v1.PutNetResponse.duplicates:type_name -> hopnet.v1.Duplicate
-	21, // 8: hopnet.v1.GetNetResponse.net:type_name -> hopnet.v1.Net
-	21, // 9: hopnet.v1.ListNetsResponse.nets:type_name -> hopnet.v1.Net
-	23, // 10: hopnet.v1.ExportNetRequest.net:type_name -> hopnet.v1.NetRef
-	24, // 11: hopnet.v1.ExportNetRequest.part:type_name -> hopnet.v1.Part
-	15, // 12: hopnet.v1.StatusResponse.nodes:type_name -> hopnet.v1.NodeStatus
-	17, // 13: hopnet.v1.StatusResponse.work:type_name -> hopnet.v1.Work
-	16, // 14: hopnet.v1.NodeStatus.shards:type_name -> hopnet.v1.Shard
-	25, // 15: hopnet.v1.Shard.partition:type_name -> hopnet.v1.Partition
-	0,  // 16: hopnet.v1.HopnetService.PutNet:input_type -> hopnet.v1.PutNetRequest
-	5,  // 17: hopnet.v1.HopnetService.GetNet:input_type -> hopnet.v1.GetNetRequest
-	7,  // 18: hopnet.v1.HopnetService.ListNets:input_type -> hopnet.v1.ListNetsRequest
-	9,  // 19: hopnet.v1.HopnetService.DeleteNet:input_type -> hopnet.v1.DeleteNetRequest
-	11, // 20: hopnet.v1.HopnetService.ExportNet:input_type -> hopnet.v1.ExportNetRequest
-	26, // 21: hopnet.v1.HopnetService.Recall:input_type -> hopnet.v1.RecallRequest
-	27, // 22: hopnet.v1.HopnetService.RecallStream:input_type -> hopnet.v1.RecallStreamRequest
-	13, // 23: hopnet.v1.HopnetService.Status:input_type -> hopnet.v1.StatusRequest
-	4,  // 24: hopnet.v1.HopnetService.PutNet:output_type -> hopnet.v1.PutNetResponse
-	6,  // 25: hopnet.v1.HopnetService.GetNet:output_type -> hopnet.v1.GetNetResponse
-	8,  // 26: hopnet.v1.HopnetService.ListNets:output_type -> hopnet.v1.ListNetsResponse
-	10, // 27: hopnet.v1.HopnetService.DeleteNet:output_type -> hopnet.v1.DeleteNetResponse
-	12, // 28: hopnet.v1.HopnetService.ExportNet:output_type -> hopnet.v1.ExportNetResponse
-	28, // 29: hopnet.v1.HopnetService.Recall:output_type -> hopnet.v1.RecallResponse
-	29, // 30: hopnet.v1.HopnetService.RecallStream:output_type -> hopnet.v1.RecallStreamResponse
-	14, // 31: hopnet.v1.HopnetService.Status:output_type -> hopnet.v1.StatusResponse
-	24, // [24:32] is the sub-list for method output_type
-	16, // [16:24] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	23, // 8: hopnet.v1.PutNetResponse.history:type_name -> hopnet.v1.Adapted
+	21, // 9: hopnet.v1.GetNetResponse.net:type_name -> hopnet.v1.Net
+	21, // 10: hopnet.v1.ListNetsResponse.nets:type_name -> hopnet.v1.Net
+	24, // 11: hopnet.v1.ExportNetRequest.net:type_name -> hopnet.v1.NetRef
+	25, // 12: hopnet.v1.ExportNetRequest.part:type_name -> hopnet.v1.Part
+	15, // 13: hopnet.v1.StatusResponse.nodes:type_name -> hopnet.v1.NodeStatus
+	17, // 14: hopnet.v1.StatusResponse.work:type_name -> hopnet.v1.Work
+	16, // 15: hopnet.v1.NodeStatus.shards:type_name -> hopnet.v1.Shard
+	26, // 16: hopnet.v1.Shard.partition:type_name -> hopnet.v1.Partition
+	0,  // 17: hopnet.v1.HopnetService.PutNet:input_type -> hopnet.v1.PutNetRequest
+	5,  // 18: hopnet.v1.HopnetService.GetNet:input_type -> hopnet.v1.GetNetRequest
+	7,  // 19: hopnet.v1.HopnetService.ListNets:input_type -> hopnet.v1.ListNetsRequest
+	9,  // 20: hopnet.v1.HopnetService.DeleteNet:input_type -> hopnet.v1.DeleteNetRequest
+	11, // 21: hopnet.v1.HopnetService.ExportNet:input_type -> hopnet.v1.ExportNetRequest
+	27, // 22: hopnet.v1.HopnetService.Recall:input_type -> hopnet.v1.RecallRequest
+	28, // 23: hopnet.v1.HopnetService.RecallStream:input_type -> hopnet.v1.RecallStreamRequest
+	29, // 24: hopnet.v1.HopnetService.Evolve:input_type -> hopnet.v1.EvolveRequest
+	30, // 25: hopnet.v1.HopnetService.Solve:input_type -> hopnet.v1.SolveRequest
+	13, // 26: hopnet.v1.HopnetService.Status:input_type -> hopnet.v1.StatusRequest
+	4,  // 27: hopnet.v1.HopnetService.PutNet:output_type -> hopnet.v1.PutNetResponse
+	6,  // 28: hopnet.v1.HopnetService.GetNet:output_type -> hopnet.v1.GetNetResponse
+	8,  // 29: hopnet.v1.HopnetService.ListNets:output_type -> hopnet.v1.ListNetsResponse
+	10, // 30: hopnet.v1.HopnetService.DeleteNet:output_type -> hopnet.v1.DeleteNetResponse
+	12, // 31: hopnet.v1.HopnetService.ExportNet:output_type -> hopnet.v1.ExportNetResponse
+	31, // 32: hopnet.v1.HopnetService.Recall:output_type -> hopnet.v1.RecallResponse
+	32, // 33: hopnet.v1.HopnetService.RecallStream:output_type -> hopnet.v1.RecallStreamResponse
+	33, // 34: hopnet.v1.HopnetService.Evolve:output_type -> hopnet.v1.EvolveResponse
+	34, // 35: hopnet.v1.HopnetService.Solve:output_type -> hopnet.v1.SolveResponse
+	14, // 36: hopnet.v1.HopnetService.Status:output_type -> hopnet.v1.StatusResponse
+	27, // [27:37] is the sub-list for method output_type
+	17, // [17:27] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_hopnet_v1_api_proto_init() }
@@ -1354,8 +1376,10 @@ func file_hopnet_v1_api_proto_init() {
 	if File_hopnet_v1_api_proto != nil {
 		return
 	}
+	file_hopnet_v1_evolve_proto_init()
 	file_hopnet_v1_net_proto_init()
 	file_hopnet_v1_recall_proto_init()
+	file_hopnet_v1_solve_proto_init()
 	file_hopnet_v1_api_proto_msgTypes[0].OneofWrappers = []any{
 		(*PutNetRequest_Header)(nil),
 		(*PutNetRequest_Chunk)(nil),

@@ -26,6 +26,8 @@ const (
 	HopnetService_ExportNet_FullMethodName    = "/hopnet.v1.HopnetService/ExportNet"
 	HopnetService_Recall_FullMethodName       = "/hopnet.v1.HopnetService/Recall"
 	HopnetService_RecallStream_FullMethodName = "/hopnet.v1.HopnetService/RecallStream"
+	HopnetService_Evolve_FullMethodName       = "/hopnet.v1.HopnetService/Evolve"
+	HopnetService_Solve_FullMethodName        = "/hopnet.v1.HopnetService/Solve"
 	HopnetService_Status_FullMethodName       = "/hopnet.v1.HopnetService/Status"
 )
 
@@ -50,6 +52,10 @@ type HopnetServiceClient interface {
 	Recall(ctx context.Context, in *RecallRequest, opts ...grpc.CallOption) (*RecallResponse, error)
 	// Runs discrete dynamics, or measures states, at any size. It starts when the client has closed its side.
 	RecallStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[RecallStreamRequest, RecallStreamResponse], error)
+	// Runs continuous dynamics. It starts when the client has closed its side.
+	Evolve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[EvolveRequest, EvolveResponse], error)
+	// Turns a problem into a net, runs it, and checks the answers. It starts when the client has closed its side.
+	Solve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SolveRequest, SolveResponse], error)
 	// Describes the cluster.
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
 }
@@ -147,6 +153,32 @@ func (c *hopnetServiceClient) RecallStream(ctx context.Context, opts ...grpc.Cal
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HopnetService_RecallStreamClient = grpc.BidiStreamingClient[RecallStreamRequest, RecallStreamResponse]
 
+func (c *hopnetServiceClient) Evolve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[EvolveRequest, EvolveResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &HopnetService_ServiceDesc.Streams[3], HopnetService_Evolve_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[EvolveRequest, EvolveResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type HopnetService_EvolveClient = grpc.BidiStreamingClient[EvolveRequest, EvolveResponse]
+
+func (c *hopnetServiceClient) Solve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SolveRequest, SolveResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &HopnetService_ServiceDesc.Streams[4], HopnetService_Solve_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[SolveRequest, SolveResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type HopnetService_SolveClient = grpc.BidiStreamingClient[SolveRequest, SolveResponse]
+
 func (c *hopnetServiceClient) Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StatusResponse)
@@ -178,6 +210,10 @@ type HopnetServiceServer interface {
 	Recall(context.Context, *RecallRequest) (*RecallResponse, error)
 	// Runs discrete dynamics, or measures states, at any size. It starts when the client has closed its side.
 	RecallStream(grpc.BidiStreamingServer[RecallStreamRequest, RecallStreamResponse]) error
+	// Runs continuous dynamics. It starts when the client has closed its side.
+	Evolve(grpc.BidiStreamingServer[EvolveRequest, EvolveResponse]) error
+	// Turns a problem into a net, runs it, and checks the answers. It starts when the client has closed its side.
+	Solve(grpc.BidiStreamingServer[SolveRequest, SolveResponse]) error
 	// Describes the cluster.
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
 	mustEmbedUnimplementedHopnetServiceServer()
@@ -210,6 +246,12 @@ func (UnimplementedHopnetServiceServer) Recall(context.Context, *RecallRequest) 
 }
 func (UnimplementedHopnetServiceServer) RecallStream(grpc.BidiStreamingServer[RecallStreamRequest, RecallStreamResponse]) error {
 	return status.Error(codes.Unimplemented, "method RecallStream not implemented")
+}
+func (UnimplementedHopnetServiceServer) Evolve(grpc.BidiStreamingServer[EvolveRequest, EvolveResponse]) error {
+	return status.Error(codes.Unimplemented, "method Evolve not implemented")
+}
+func (UnimplementedHopnetServiceServer) Solve(grpc.BidiStreamingServer[SolveRequest, SolveResponse]) error {
+	return status.Error(codes.Unimplemented, "method Solve not implemented")
 }
 func (UnimplementedHopnetServiceServer) Status(context.Context, *StatusRequest) (*StatusResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Status not implemented")
@@ -332,6 +374,20 @@ func _HopnetService_RecallStream_Handler(srv interface{}, stream grpc.ServerStre
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HopnetService_RecallStreamServer = grpc.BidiStreamingServer[RecallStreamRequest, RecallStreamResponse]
 
+func _HopnetService_Evolve_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(HopnetServiceServer).Evolve(&grpc.GenericServerStream[EvolveRequest, EvolveResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type HopnetService_EvolveServer = grpc.BidiStreamingServer[EvolveRequest, EvolveResponse]
+
+func _HopnetService_Solve_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(HopnetServiceServer).Solve(&grpc.GenericServerStream[SolveRequest, SolveResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type HopnetService_SolveServer = grpc.BidiStreamingServer[SolveRequest, SolveResponse]
+
 func _HopnetService_Status_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(StatusRequest)
 	if err := dec(in); err != nil {
@@ -392,6 +448,18 @@ var HopnetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "RecallStream",
 			Handler:       _HopnetService_RecallStream_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Evolve",
+			Handler:       _HopnetService_Evolve_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Solve",
+			Handler:       _HopnetService_Solve_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -280,31 +280,39 @@ const (
 	Part_PART_STATES Part = 7
 	// Masks as bits, in which on means held.
 	Part_PART_KNOWN Part = 8
+	// A float64 for each neuron: its starting potential.
+	Part_PART_POTENTIALS Part = 9
+	// A float64 for each neuron: its tau.
+	Part_PART_TIME_CONSTANTS Part = 10
 )
 
 // Enum value maps for Part.
 var (
 	Part_name = map[int32]string{
-		0: "PART_UNSPECIFIED",
-		1: "PART_PATTERNS",
-		2: "PART_NAMES",
-		3: "PART_WEIGHTS",
-		4: "PART_ENTRIES",
-		5: "PART_INPUT",
-		6: "PART_THRESHOLDS",
-		7: "PART_STATES",
-		8: "PART_KNOWN",
+		0:  "PART_UNSPECIFIED",
+		1:  "PART_PATTERNS",
+		2:  "PART_NAMES",
+		3:  "PART_WEIGHTS",
+		4:  "PART_ENTRIES",
+		5:  "PART_INPUT",
+		6:  "PART_THRESHOLDS",
+		7:  "PART_STATES",
+		8:  "PART_KNOWN",
+		9:  "PART_POTENTIALS",
+		10: "PART_TIME_CONSTANTS",
 	}
 	Part_value = map[string]int32{
-		"PART_UNSPECIFIED": 0,
-		"PART_PATTERNS":    1,
-		"PART_NAMES":       2,
-		"PART_WEIGHTS":     3,
-		"PART_ENTRIES":     4,
-		"PART_INPUT":       5,
-		"PART_THRESHOLDS":  6,
-		"PART_STATES":      7,
-		"PART_KNOWN":       8,
+		"PART_UNSPECIFIED":    0,
+		"PART_PATTERNS":       1,
+		"PART_NAMES":          2,
+		"PART_WEIGHTS":        3,
+		"PART_ENTRIES":        4,
+		"PART_INPUT":          5,
+		"PART_THRESHOLDS":     6,
+		"PART_STATES":         7,
+		"PART_KNOWN":          8,
+		"PART_POTENTIALS":     9,
+		"PART_TIME_CONSTANTS": 10,
 	}
 )
 
@@ -668,8 +676,20 @@ func (x *Picture) GetInvert() bool {
 // The settings of Dong's adaptive weights.
 type Dong struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The strength A of the patterns as an input.
-	Strength      float64 `protobuf:"fixed64,1,opt,name=strength,proto3" json:"strength,omitempty"`
+	// The strength A of the patterns as an input. Zero means 2.
+	Strength float64 `protobuf:"fixed64,1,opt,name=strength,proto3" json:"strength,omitempty"`
+	// The neurons' gain. Zero means 20.
+	G float64 `protobuf:"fixed64,2,opt,name=g,proto3" json:"g,omitempty"`
+	// The weights' gain. Zero means 1.5.
+	H float64 `protobuf:"fixed64,3,opt,name=h,proto3" json:"h,omitempty"`
+	// The weights' time constant. Zero means 100.
+	B float64 `protobuf:"fixed64,4,opt,name=b,proto3" json:"b,omitempty"`
+	// The steps, each of 0.1, in which patterns are shown. Zero means 10,000, or what it takes to show each once.
+	Steps uint32 `protobuf:"varint,5,opt,name=steps,proto3" json:"steps,omitempty"`
+	// The steps for which each is shown in its turn. Zero means 100.
+	Hold uint32 `protobuf:"varint,6,opt,name=hold,proto3" json:"hold,omitempty"`
+	// The steps with no input that follow.
+	Rest          uint32 `protobuf:"varint,7,opt,name=rest,proto3" json:"rest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -711,6 +731,103 @@ func (x *Dong) GetStrength() float64 {
 	return 0
 }
 
+func (x *Dong) GetG() float64 {
+	if x != nil {
+		return x.G
+	}
+	return 0
+}
+
+func (x *Dong) GetH() float64 {
+	if x != nil {
+		return x.H
+	}
+	return 0
+}
+
+func (x *Dong) GetB() float64 {
+	if x != nil {
+		return x.B
+	}
+	return 0
+}
+
+func (x *Dong) GetSteps() uint32 {
+	if x != nil {
+		return x.Steps
+	}
+	return 0
+}
+
+func (x *Dong) GetHold() uint32 {
+	if x != nil {
+		return x.Hold
+	}
+	return 0
+}
+
+func (x *Dong) GetRest() uint32 {
+	if x != nil {
+		return x.Rest
+	}
+	return 0
+}
+
+// Coefficients or weights that adapt, after some steps.
+type Adapted struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The steps made.
+	Step uint32 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	// Their values.
+	Values        []float32 `protobuf:"fixed32,2,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Adapted) Reset() {
+	*x = Adapted{}
+	mi := &file_hopnet_v1_net_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Adapted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Adapted) ProtoMessage() {}
+
+func (x *Adapted) ProtoReflect() protoreflect.Message {
+	mi := &file_hopnet_v1_net_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Adapted.ProtoReflect.Descriptor instead.
+func (*Adapted) Descriptor() ([]byte, []int) {
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Adapted) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Adapted) GetValues() []float32 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // A net whose weights are uploaded.
 type Given struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -722,7 +839,7 @@ type Given struct {
 
 func (x *Given) Reset() {
 	*x = Given{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[4]
+	mi := &file_hopnet_v1_net_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +851,7 @@ func (x *Given) String() string {
 func (*Given) ProtoMessage() {}
 
 func (x *Given) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[4]
+	mi := &file_hopnet_v1_net_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +864,7 @@ func (x *Given) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Given.ProtoReflect.Descriptor instead.
 func (*Given) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{4}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Given) GetElement() Element {
@@ -768,7 +885,7 @@ type Gaussian struct {
 
 func (x *Gaussian) Reset() {
 	*x = Gaussian{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[5]
+	mi := &file_hopnet_v1_net_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -780,7 +897,7 @@ func (x *Gaussian) String() string {
 func (*Gaussian) ProtoMessage() {}
 
 func (x *Gaussian) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[5]
+	mi := &file_hopnet_v1_net_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -793,7 +910,7 @@ func (x *Gaussian) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gaussian.ProtoReflect.Descriptor instead.
 func (*Gaussian) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{5}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Gaussian) GetSymmetry() float64 {
@@ -818,7 +935,7 @@ type Derived struct {
 
 func (x *Derived) Reset() {
 	*x = Derived{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[6]
+	mi := &file_hopnet_v1_net_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +947,7 @@ func (x *Derived) String() string {
 func (*Derived) ProtoMessage() {}
 
 func (x *Derived) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[6]
+	mi := &file_hopnet_v1_net_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +960,7 @@ func (x *Derived) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Derived.ProtoReflect.Descriptor instead.
 func (*Derived) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{6}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Derived) GetSource() string {
@@ -880,7 +997,7 @@ type Chunk struct {
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[7]
+	mi := &file_hopnet_v1_net_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +1009,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[7]
+	mi := &file_hopnet_v1_net_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +1022,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{7}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Chunk) GetPart() Part {
@@ -940,7 +1057,7 @@ type NetRef struct {
 
 func (x *NetRef) Reset() {
 	*x = NetRef{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[8]
+	mi := &file_hopnet_v1_net_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1069,7 @@ func (x *NetRef) String() string {
 func (*NetRef) ProtoMessage() {}
 
 func (x *NetRef) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[8]
+	mi := &file_hopnet_v1_net_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1082,7 @@ func (x *NetRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NetRef.ProtoReflect.Descriptor instead.
 func (*NetRef) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{8}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *NetRef) GetNet() isNetRef_Net {
@@ -1049,7 +1166,7 @@ type Net struct {
 
 func (x *Net) Reset() {
 	*x = Net{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[9]
+	mi := &file_hopnet_v1_net_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1061,7 +1178,7 @@ func (x *Net) String() string {
 func (*Net) ProtoMessage() {}
 
 func (x *Net) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[9]
+	mi := &file_hopnet_v1_net_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1074,7 +1191,7 @@ func (x *Net) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Net.ProtoReflect.Descriptor instead.
 func (*Net) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{9}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Net) GetName() string {
@@ -1171,7 +1288,7 @@ type Partition struct {
 
 func (x *Partition) Reset() {
 	*x = Partition{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[10]
+	mi := &file_hopnet_v1_net_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1300,7 @@ func (x *Partition) String() string {
 func (*Partition) ProtoMessage() {}
 
 func (x *Partition) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[10]
+	mi := &file_hopnet_v1_net_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1313,7 @@ func (x *Partition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Partition.ProtoReflect.Descriptor instead.
 func (*Partition) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{10}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Partition) GetNode() string {
@@ -1240,7 +1357,7 @@ type Duplicate struct {
 
 func (x *Duplicate) Reset() {
 	*x = Duplicate{}
-	mi := &file_hopnet_v1_net_proto_msgTypes[11]
+	mi := &file_hopnet_v1_net_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1369,7 @@ func (x *Duplicate) String() string {
 func (*Duplicate) ProtoMessage() {}
 
 func (x *Duplicate) ProtoReflect() protoreflect.Message {
-	mi := &file_hopnet_v1_net_proto_msgTypes[11]
+	mi := &file_hopnet_v1_net_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1382,7 @@ func (x *Duplicate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Duplicate.ProtoReflect.Descriptor instead.
 func (*Duplicate) Descriptor() ([]byte, []int) {
-	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{11}
+	return file_hopnet_v1_net_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Duplicate) GetIndex() uint32 {
@@ -1311,9 +1428,18 @@ const file_hopnet_v1_net_proto_rawDesc = "" +
 	"\x06resize\x18\x03 \x01(\bR\x06resize\x12\x1d\n" +
 	"\n" +
 	"grey_level\x18\x04 \x01(\x01R\tgreyLevel\x12\x16\n" +
-	"\x06invert\x18\x05 \x01(\bR\x06invert\"\"\n" +
+	"\x06invert\x18\x05 \x01(\bR\x06invert\"\x8a\x01\n" +
 	"\x04Dong\x12\x1a\n" +
-	"\bstrength\x18\x01 \x01(\x01R\bstrength\"5\n" +
+	"\bstrength\x18\x01 \x01(\x01R\bstrength\x12\f\n" +
+	"\x01g\x18\x02 \x01(\x01R\x01g\x12\f\n" +
+	"\x01h\x18\x03 \x01(\x01R\x01h\x12\f\n" +
+	"\x01b\x18\x04 \x01(\x01R\x01b\x12\x14\n" +
+	"\x05steps\x18\x05 \x01(\rR\x05steps\x12\x12\n" +
+	"\x04hold\x18\x06 \x01(\rR\x04hold\x12\x12\n" +
+	"\x04rest\x18\a \x01(\rR\x04rest\"5\n" +
+	"\aAdapted\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\rR\x04step\x12\x16\n" +
+	"\x06values\x18\x02 \x03(\x02R\x06values\"5\n" +
 	"\x05Given\x12,\n" +
 	"\aelement\x18\x01 \x01(\x0e2\x12.hopnet.v1.ElementR\aelement\"&\n" +
 	"\bGaussian\x12\x1a\n" +
@@ -1374,7 +1500,7 @@ const file_hopnet_v1_net_proto_rawDesc = "" +
 	"\fELEMENT_INT8\x10\x01\x12\x11\n" +
 	"\rELEMENT_INT16\x10\x02\x12\x13\n" +
 	"\x0fELEMENT_FLOAT32\x10\x03\x12\x13\n" +
-	"\x0fELEMENT_FLOAT64\x10\x04*\xa9\x01\n" +
+	"\x0fELEMENT_FLOAT64\x10\x04*\xd7\x01\n" +
 	"\x04Part\x12\x14\n" +
 	"\x10PART_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rPART_PATTERNS\x10\x01\x12\x0e\n" +
@@ -1387,7 +1513,10 @@ const file_hopnet_v1_net_proto_rawDesc = "" +
 	"\x0fPART_THRESHOLDS\x10\x06\x12\x0f\n" +
 	"\vPART_STATES\x10\a\x12\x0e\n" +
 	"\n" +
-	"PART_KNOWN\x10\bB;Z9github.com/hopnet-project/hopnet/proto/hopnet/v1;hopnetv1b\x06proto3"
+	"PART_KNOWN\x10\b\x12\x13\n" +
+	"\x0fPART_POTENTIALS\x10\t\x12\x17\n" +
+	"\x13PART_TIME_CONSTANTS\x10\n" +
+	"B;Z9github.com/hopnet-project/hopnet/proto/hopnet/v1;hopnetv1b\x06proto3"
 
 var (
 	file_hopnet_v1_net_proto_rawDescOnce sync.Once
@@ -1402,7 +1531,7 @@ func file_hopnet_v1_net_proto_rawDescGZIP() []byte {
 }
 
 var file_hopnet_v1_net_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_hopnet_v1_net_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_hopnet_v1_net_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_hopnet_v1_net_proto_goTypes = []any{
 	(Units)(0),        // 0: hopnet.v1.Units
 	(Rule)(0),         // 1: hopnet.v1.Rule
@@ -1413,22 +1542,23 @@ var file_hopnet_v1_net_proto_goTypes = []any{
 	(*Memory)(nil),    // 6: hopnet.v1.Memory
 	(*Picture)(nil),   // 7: hopnet.v1.Picture
 	(*Dong)(nil),      // 8: hopnet.v1.Dong
-	(*Given)(nil),     // 9: hopnet.v1.Given
-	(*Gaussian)(nil),  // 10: hopnet.v1.Gaussian
-	(*Derived)(nil),   // 11: hopnet.v1.Derived
-	(*Chunk)(nil),     // 12: hopnet.v1.Chunk
-	(*NetRef)(nil),    // 13: hopnet.v1.NetRef
-	(*Net)(nil),       // 14: hopnet.v1.Net
-	(*Partition)(nil), // 15: hopnet.v1.Partition
-	(*Duplicate)(nil), // 16: hopnet.v1.Duplicate
+	(*Adapted)(nil),   // 9: hopnet.v1.Adapted
+	(*Given)(nil),     // 10: hopnet.v1.Given
+	(*Gaussian)(nil),  // 11: hopnet.v1.Gaussian
+	(*Derived)(nil),   // 12: hopnet.v1.Derived
+	(*Chunk)(nil),     // 13: hopnet.v1.Chunk
+	(*NetRef)(nil),    // 14: hopnet.v1.NetRef
+	(*Net)(nil),       // 15: hopnet.v1.Net
+	(*Partition)(nil), // 16: hopnet.v1.Partition
+	(*Duplicate)(nil), // 17: hopnet.v1.Duplicate
 }
 var file_hopnet_v1_net_proto_depIdxs = []int32{
 	0,  // 0: hopnet.v1.NetSpec.units:type_name -> hopnet.v1.Units
 	2,  // 1: hopnet.v1.NetSpec.layout:type_name -> hopnet.v1.Layout
 	6,  // 2: hopnet.v1.NetSpec.memory:type_name -> hopnet.v1.Memory
-	9,  // 3: hopnet.v1.NetSpec.given:type_name -> hopnet.v1.Given
-	10, // 4: hopnet.v1.NetSpec.gaussian:type_name -> hopnet.v1.Gaussian
-	11, // 5: hopnet.v1.NetSpec.derived:type_name -> hopnet.v1.Derived
+	10, // 3: hopnet.v1.NetSpec.given:type_name -> hopnet.v1.Given
+	11, // 4: hopnet.v1.NetSpec.gaussian:type_name -> hopnet.v1.Gaussian
+	12, // 5: hopnet.v1.NetSpec.derived:type_name -> hopnet.v1.Derived
 	7,  // 6: hopnet.v1.NetSpec.picture:type_name -> hopnet.v1.Picture
 	1,  // 7: hopnet.v1.Memory.rule:type_name -> hopnet.v1.Rule
 	8,  // 8: hopnet.v1.Memory.dong:type_name -> hopnet.v1.Dong
@@ -1438,7 +1568,7 @@ var file_hopnet_v1_net_proto_depIdxs = []int32{
 	1,  // 12: hopnet.v1.Net.rule:type_name -> hopnet.v1.Rule
 	2,  // 13: hopnet.v1.Net.layout:type_name -> hopnet.v1.Layout
 	5,  // 14: hopnet.v1.Net.spec:type_name -> hopnet.v1.NetSpec
-	15, // 15: hopnet.v1.Net.partitions:type_name -> hopnet.v1.Partition
+	16, // 15: hopnet.v1.Net.partitions:type_name -> hopnet.v1.Partition
 	16, // [16:16] is the sub-list for method output_type
 	16, // [16:16] is the sub-list for method input_type
 	16, // [16:16] is the sub-list for extension type_name
@@ -1457,7 +1587,7 @@ func file_hopnet_v1_net_proto_init() {
 		(*NetSpec_Gaussian)(nil),
 		(*NetSpec_Derived)(nil),
 	}
-	file_hopnet_v1_net_proto_msgTypes[8].OneofWrappers = []any{
+	file_hopnet_v1_net_proto_msgTypes[9].OneofWrappers = []any{
 		(*NetRef_Name)(nil),
 		(*NetRef_Recipe)(nil),
 	}
@@ -1467,7 +1597,7 @@ func file_hopnet_v1_net_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hopnet_v1_net_proto_rawDesc), len(file_hopnet_v1_net_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

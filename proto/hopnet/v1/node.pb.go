@@ -649,6 +649,7 @@ type Job struct {
 	//	*Job_Load
 	//	*Job_Discrete
 	//	*Job_Storkey
+	//	*Job_Euler
 	Kind          isJob_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -718,6 +719,15 @@ func (x *Job) GetStorkey() *StorkeyJob {
 	return nil
 }
 
+func (x *Job) GetEuler() *EulerJob {
+	if x != nil {
+		if x, ok := x.Kind.(*Job_Euler); ok {
+			return x.Euler
+		}
+	}
+	return nil
+}
+
 type isJob_Kind interface {
 	isJob_Kind()
 }
@@ -737,11 +747,18 @@ type Job_Storkey struct {
 	Storkey *StorkeyJob `protobuf:"bytes,3,opt,name=storkey,proto3,oneof"`
 }
 
+type Job_Euler struct {
+	// Runs continuous dynamics.
+	Euler *EulerJob `protobuf:"bytes,4,opt,name=euler,proto3,oneof"`
+}
+
 func (*Job_Load) isJob_Kind() {}
 
 func (*Job_Discrete) isJob_Kind() {}
 
 func (*Job_Storkey) isJob_Kind() {}
+
+func (*Job_Euler) isJob_Kind() {}
 
 // What a job emits on its way. All of its partitions emit equally many frames, and a replay emits the same ones.
 type Frame struct {
@@ -752,6 +769,7 @@ type Frame struct {
 	//
 	//	*Frame_Discrete
 	//	*Frame_Rows
+	//	*Frame_Euler
 	Kind          isFrame_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -812,6 +830,15 @@ func (x *Frame) GetRows() *RowsFrame {
 	return nil
 }
 
+func (x *Frame) GetEuler() *EulerFrame {
+	if x != nil {
+		if x, ok := x.Kind.(*Frame_Euler); ok {
+			return x.Euler
+		}
+	}
+	return nil
+}
+
 type isFrame_Kind interface {
 	isFrame_Kind()
 }
@@ -826,9 +853,16 @@ type Frame_Rows struct {
 	Rows *RowsFrame `protobuf:"bytes,2,opt,name=rows,proto3,oneof"`
 }
 
+type Frame_Euler struct {
+	// A sample of continuous runs.
+	Euler *EulerFrame `protobuf:"bytes,3,opt,name=euler,proto3,oneof"`
+}
+
 func (*Frame_Discrete) isFrame_Kind() {}
 
 func (*Frame_Rows) isFrame_Kind() {}
+
+func (*Frame_Euler) isFrame_Kind() {}
 
 // How one partition of a job ended.
 type Result struct {
@@ -838,6 +872,7 @@ type Result struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Result_Discrete
+	//	*Result_Euler
 	Kind          isResult_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -889,6 +924,15 @@ func (x *Result) GetDiscrete() *DiscreteResult {
 	return nil
 }
 
+func (x *Result) GetEuler() *EulerResult {
+	if x != nil {
+		if x, ok := x.Kind.(*Result_Euler); ok {
+			return x.Euler
+		}
+	}
+	return nil
+}
+
 type isResult_Kind interface {
 	isResult_Kind()
 }
@@ -898,7 +942,14 @@ type Result_Discrete struct {
 	Discrete *DiscreteResult `protobuf:"bytes,1,opt,name=discrete,proto3,oneof"`
 }
 
+type Result_Euler struct {
+	// The ends of continuous runs.
+	Euler *EulerResult `protobuf:"bytes,2,opt,name=euler,proto3,oneof"`
+}
+
 func (*Result_Discrete) isResult_Kind() {}
+
+func (*Result_Euler) isResult_Kind() {}
 
 // Lets a partition go on. Both counts are totals.
 type Grant struct {
@@ -1406,7 +1457,7 @@ var File_hopnet_v1_node_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_node_proto_rawDesc = "" +
 	"\n" +
-	"\x14hopnet/v1/node.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18hopnet/v1/discrete.proto\x1a\x13hopnet/v1/run.proto\x1a\x15hopnet/v1/shard.proto\"B\n" +
+	"\x14hopnet/v1/node.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18hopnet/v1/discrete.proto\x1a\x15hopnet/v1/euler.proto\x1a\x13hopnet/v1/run.proto\x1a\x15hopnet/v1/shard.proto\"B\n" +
 	"\x0fExchangeRequest\x12/\n" +
 	"\benvelope\x18\x01 \x01(\v2\x13.hopnet.v1.EnvelopeR\benvelope\"C\n" +
 	"\x10ExchangeResponse\x12/\n" +
@@ -1447,18 +1498,21 @@ const file_hopnet_v1_node_proto_rawDesc = "" +
 	"link_delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\tlinkDelay\x12:\n" +
 	"\vlink_jitter\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"linkJitter\x12 \n" +
-	"\x03job\x18\b \x01(\v2\x0e.hopnet.v1.JobR\x03job\"\xa0\x01\n" +
+	"\x03job\x18\b \x01(\v2\x0e.hopnet.v1.JobR\x03job\"\xcd\x01\n" +
 	"\x03Job\x12(\n" +
 	"\x04load\x18\x01 \x01(\v2\x12.hopnet.v1.LoadJobH\x00R\x04load\x124\n" +
 	"\bdiscrete\x18\x02 \x01(\v2\x16.hopnet.v1.DiscreteJobH\x00R\bdiscrete\x121\n" +
-	"\astorkey\x18\x03 \x01(\v2\x15.hopnet.v1.StorkeyJobH\x00R\astorkeyB\x06\n" +
-	"\x04kind\"s\n" +
+	"\astorkey\x18\x03 \x01(\v2\x15.hopnet.v1.StorkeyJobH\x00R\astorkey\x12+\n" +
+	"\x05euler\x18\x04 \x01(\v2\x13.hopnet.v1.EulerJobH\x00R\x05eulerB\x06\n" +
+	"\x04kind\"\xa2\x01\n" +
 	"\x05Frame\x126\n" +
 	"\bdiscrete\x18\x01 \x01(\v2\x18.hopnet.v1.DiscreteFrameH\x00R\bdiscrete\x12*\n" +
-	"\x04rows\x18\x02 \x01(\v2\x14.hopnet.v1.RowsFrameH\x00R\x04rowsB\x06\n" +
-	"\x04kind\"I\n" +
+	"\x04rows\x18\x02 \x01(\v2\x14.hopnet.v1.RowsFrameH\x00R\x04rows\x12-\n" +
+	"\x05euler\x18\x03 \x01(\v2\x15.hopnet.v1.EulerFrameH\x00R\x05eulerB\x06\n" +
+	"\x04kind\"y\n" +
 	"\x06Result\x127\n" +
-	"\bdiscrete\x18\x01 \x01(\v2\x19.hopnet.v1.DiscreteResultH\x00R\bdiscreteB\x06\n" +
+	"\bdiscrete\x18\x01 \x01(\v2\x19.hopnet.v1.DiscreteResultH\x00R\bdiscrete\x12.\n" +
+	"\x05euler\x18\x02 \x01(\v2\x16.hopnet.v1.EulerResultH\x00R\x05eulerB\x06\n" +
 	"\x04kind\"5\n" +
 	"\x05Grant\x12\x14\n" +
 	"\x05steps\x18\x01 \x01(\x04R\x05steps\x12\x16\n" +
@@ -1528,10 +1582,13 @@ var file_hopnet_v1_node_proto_goTypes = []any{
 	(*LoadJob)(nil),             // 17: hopnet.v1.LoadJob
 	(*DiscreteJob)(nil),         // 18: hopnet.v1.DiscreteJob
 	(*StorkeyJob)(nil),          // 19: hopnet.v1.StorkeyJob
-	(*DiscreteFrame)(nil),       // 20: hopnet.v1.DiscreteFrame
-	(*RowsFrame)(nil),           // 21: hopnet.v1.RowsFrame
-	(*DiscreteResult)(nil),      // 22: hopnet.v1.DiscreteResult
-	(*Traffic)(nil),             // 23: hopnet.v1.Traffic
+	(*EulerJob)(nil),            // 20: hopnet.v1.EulerJob
+	(*DiscreteFrame)(nil),       // 21: hopnet.v1.DiscreteFrame
+	(*RowsFrame)(nil),           // 22: hopnet.v1.RowsFrame
+	(*EulerFrame)(nil),          // 23: hopnet.v1.EulerFrame
+	(*DiscreteResult)(nil),      // 24: hopnet.v1.DiscreteResult
+	(*EulerResult)(nil),         // 25: hopnet.v1.EulerResult
+	(*Traffic)(nil),             // 26: hopnet.v1.Traffic
 }
 var file_hopnet_v1_node_proto_depIdxs = []int32{
 	3,  // 0: hopnet.v1.ExchangeRequest.envelope:type_name -> hopnet.v1.Envelope
@@ -1552,19 +1609,22 @@ var file_hopnet_v1_node_proto_depIdxs = []int32{
 	17, // 15: hopnet.v1.Job.load:type_name -> hopnet.v1.LoadJob
 	18, // 16: hopnet.v1.Job.discrete:type_name -> hopnet.v1.DiscreteJob
 	19, // 17: hopnet.v1.Job.storkey:type_name -> hopnet.v1.StorkeyJob
-	20, // 18: hopnet.v1.Frame.discrete:type_name -> hopnet.v1.DiscreteFrame
-	21, // 19: hopnet.v1.Frame.rows:type_name -> hopnet.v1.RowsFrame
-	22, // 20: hopnet.v1.Result.discrete:type_name -> hopnet.v1.DiscreteResult
-	8,  // 21: hopnet.v1.Report.frame:type_name -> hopnet.v1.Frame
-	9,  // 22: hopnet.v1.Report.result:type_name -> hopnet.v1.Result
-	23, // 23: hopnet.v1.Report.traffic:type_name -> hopnet.v1.Traffic
-	0,  // 24: hopnet.v1.NodeService.Exchange:input_type -> hopnet.v1.ExchangeRequest
-	1,  // 25: hopnet.v1.NodeService.Exchange:output_type -> hopnet.v1.ExchangeResponse
-	25, // [25:26] is the sub-list for method output_type
-	24, // [24:25] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	20, // 18: hopnet.v1.Job.euler:type_name -> hopnet.v1.EulerJob
+	21, // 19: hopnet.v1.Frame.discrete:type_name -> hopnet.v1.DiscreteFrame
+	22, // 20: hopnet.v1.Frame.rows:type_name -> hopnet.v1.RowsFrame
+	23, // 21: hopnet.v1.Frame.euler:type_name -> hopnet.v1.EulerFrame
+	24, // 22: hopnet.v1.Result.discrete:type_name -> hopnet.v1.DiscreteResult
+	25, // 23: hopnet.v1.Result.euler:type_name -> hopnet.v1.EulerResult
+	8,  // 24: hopnet.v1.Report.frame:type_name -> hopnet.v1.Frame
+	9,  // 25: hopnet.v1.Report.result:type_name -> hopnet.v1.Result
+	26, // 26: hopnet.v1.Report.traffic:type_name -> hopnet.v1.Traffic
+	0,  // 27: hopnet.v1.NodeService.Exchange:input_type -> hopnet.v1.ExchangeRequest
+	1,  // 28: hopnet.v1.NodeService.Exchange:output_type -> hopnet.v1.ExchangeResponse
+	28, // [28:29] is the sub-list for method output_type
+	27, // [27:28] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_hopnet_v1_node_proto_init() }
@@ -1573,6 +1633,7 @@ func file_hopnet_v1_node_proto_init() {
 		return
 	}
 	file_hopnet_v1_discrete_proto_init()
+	file_hopnet_v1_euler_proto_init()
 	file_hopnet_v1_run_proto_init()
 	file_hopnet_v1_shard_proto_init()
 	file_hopnet_v1_node_proto_msgTypes[3].OneofWrappers = []any{
@@ -1590,13 +1651,16 @@ func file_hopnet_v1_node_proto_init() {
 		(*Job_Load)(nil),
 		(*Job_Discrete)(nil),
 		(*Job_Storkey)(nil),
+		(*Job_Euler)(nil),
 	}
 	file_hopnet_v1_node_proto_msgTypes[8].OneofWrappers = []any{
 		(*Frame_Discrete)(nil),
 		(*Frame_Rows)(nil),
+		(*Frame_Euler)(nil),
 	}
 	file_hopnet_v1_node_proto_msgTypes[9].OneofWrappers = []any{
 		(*Result_Discrete)(nil),
+		(*Result_Euler)(nil),
 	}
 	file_hopnet_v1_node_proto_msgTypes[12].OneofWrappers = []any{
 		(*Report_Steps)(nil),

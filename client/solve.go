@@ -1,0 +1,165 @@
+package client
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/hopnet-project/hopnet/internal/raw"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// These are the API's own messages.
+type (
+	SolveSettings = pb.SolveSettings // what all problems share
+	SolveRun      = pb.SolveRun      // the end of a run, checked against the instance
+	TspOptions    = pb.Tsp           // the method, and the cities' places
+)
+
+// Problem is an instance, which the functions of this file make.
+type Problem struct {
+	header  *pb.SolveHeader // with only its problem
+	matrix  []float64
+	vector  []float64
+	entries []Entry
+}
+
+// Tsp asks for a short tour, given the distance from each city to each, row by row. The options may be nil.
+func Tsp(distances []float64, options *TspOptions) Problem {
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Tsp{Tsp: options}}, matrix: distances}
+}
+
+// Queens asks for n queens on a board of that side, none attacking another.
+func Queens(n uint32) Problem {
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Queens{Queens: &pb.Queens{Size: n}}}}
+}
+
+// OneHot asks for one winner among n neurons.
+func OneHot(n uint32) Problem {
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_OneHot{OneHot: &pb.OneHot{Size: n}}}}
+}
+
+// Assignment asks for a different column for each row of the costs, with the least or the largest total.
+func Assignment(costs []float64, columns uint32, maximize bool) Problem {
+	spec := &pb.Assignment{Columns: columns, Maximize: maximize}
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Assignment{Assignment: spec}}, matrix: costs}
+}
+
+// Conversion asks for each value's code, which is the objective of its run.
+func Conversion(values []float64, bits uint32, symmetric bool) Problem {
+	spec := &pb.Converter{Bits: bits, Symmetric: symmetric}
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Converter{Converter: spec}}, vector: values}
+}
+
+// IndependentSet asks for many vertices, or heavy ones if there are weights, with no edge between them. Edges count
+// vertices from 0.
+func IndependentSet(spec *pb.IndependentSet, edges []Entry, weights []float64) Problem {
+	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_IndependentSet{IndependentSet: spec}}, entries: edges, vector: weights}
+}
+
+func (p Problem) upload(u *uploader) error {
+	u.write(pb.Part_PART_WEIGHTS, raw.Bytes(p.matrix))
+	u.write(pb.Part_PART_INPUT, raw.Bytes(p.vector))
+	for _, e := range p.entries {
+		u.write(pb.Part_PART_ENTRIES, raw.Bytes([]uint64{uint64(e.Row) | uint64(e.Column)<<32, math.Float64bits(e.Weight)}))
+	}
+	return u.finish()
+}
+
+// Solve is a problem, and how to solve it.
+type Solve struct {
+	Problem   Problem
+	Settings  *SolveSettings
+	Execution *Execution
+	Progress  func(*Solved) // if not nil, it is shown the attempt that is under way whenever that has news
+}
+
+// Solved is the attempt with the best answer. len(Runs) runs of Attempt.Steps repeat it.
+type Solved struct {
+	Attempt  *pb.Attempt
+	Runs     []*SolveRun
+	Best     *SolveRun // nil if no run is valid
+	Solution []int32
+	Portrait *pb.Portrait // of the best run, or else the first, if it was asked for
+
+	OutOfTime bool // whether the time limit cut the call short
+	Summary   *Summary
+}
+
+// beats prefers the later of two attempts that are equally good, unless it has fewer runs.
+func (s *Solved) beats(earlier *Solved) bool {
+	if s.Best != nil && earlier.Best != nil && s.Best.Objective != earlier.Best.Objective {
+		return s.Attempt.Prefers(s.Best.Objective, earlier.Best.Objective)
+	} else if (s.Best == nil) != (earlier.Best == nil) {
+		return s.Best != nil
+	}
+	return len(s.Runs) >= len(earlier.Runs)
+}
+
+// Solve runs a problem's net. Beside an error, such as that of a cancelled context, it returns what was found so far.
+// If the coordinator is lost it starts again, with the time that is left.
+func (c *Client) Solve(ctx context.Context, s Solve) (*Solved, error) {
+	header := &pb.SolveHeader{Settings: proto.CloneOf(s.Settings), Execution: s.Execution, Problem: s.Problem.header.GetProblem()}
+	call := &solving{progress: s.Progress, kept: &Solved{}, current: &Solved{}}
+	began := time.Now()
+	err := c.retry(ctx, func(ctx context.Context) error {
+		if limit := s.Settings.GetTimeLimit().AsDuration(); limit > 0 {
+			header.Settings.TimeLimit = durationpb.New(max(limit-time.Since(began), 1))
+		}
+		stream, err := c.api.Solve(ctx)
+		if err != nil {
+			return err
+		}
+		u := newUploader(func(chunk *pb.Chunk) error {
+			return stream.Send(&pb.SolveRequest{Message: &pb.SolveRequest_Chunk{Chunk: chunk}})
+		})
+		u.err = stream.Send(&pb.SolveRequest{Message: &pb.SolveRequest_Header{Header: header}})
+		if err := s.Problem.upload(u); err != nil {
+			return err
+		}
+		if err := stream.CloseSend(); err != nil {
+			return err
+		}
+		return receiveAll(stream.Recv, call.take)
+	})
+	call.begin(nil)
+	call.kept.Summary, call.kept.OutOfTime = call.last.GetSummary(), call.last.GetOutOfTime()
+	return call.kept, err
+}
+
+// solving gathers the attempts of a call.
+type solving struct {
+	progress      func(*Solved)
+	kept, current *Solved
+	solution      []int32 // that is arriving
+	last          *pb.SolveResponse
+}
+
+func (s *solving) begin(attempt *pb.Attempt) {
+	if s.current.beats(s.kept) {
+		s.kept = s.current
+	}
+	s.current, s.solution = &Solved{Attempt: attempt}, nil
+}
+
+func (s *solving) take(message *pb.SolveResponse) error {
+	if s.last = message; message.Attempt != nil {
+		s.begin(message.Attempt)
+	}
+	now := s.current
+	now.Runs, s.solution = append(now.Runs, message.Runs...), append(s.solution, message.Solution...)
+	if message.Improved {
+		now.Best, now.Solution, s.solution = now.Runs[len(now.Runs)-1], slices.Clip(s.solution), nil
+	}
+	if message.Portrait != nil {
+		now.Portrait = message.Portrait
+	}
+	if s.progress != nil && now.Attempt != nil {
+		s.progress(now)
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package problem
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/hopnet-project/hopnet/internal/bitvec"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// newQueens is a Gaussian machine with the penalties of a permutation, and -C5 (d - v) - C6 (e - v) for the diagonals.
+// An answer's objective is its attacks: 0.
+func newQueens(n int, given *pb.SolveSettings) (*Problem, error) {
+	if n < 1 || n > maxSide {
+		return nil, fmt.Errorf("a board has 1 to %d rows, not %d", maxSide, n)
+	}
+	c, err := coefficients(given, "C1 to C6", 0.03, 0.03, 1, 1, 0.5, 0.5)
+	if err != nil {
+		return nil, err
+	}
+	p := &Problem{Runs: 1, Steps: 20_000, Advice: "try more --runs or --steps"}
+	if n == 2 || n == 3 {
+		p.Advice = fmt.Sprintf("%d queens have no solution; try 1, or 4 and more", n)
+	}
+	const dt = 1.5
+	noise := 3 / math.Sqrt(float64(n)) // in a step
+	p.Euler = func(steps int, _ []float32) *pb.EulerJob {
+		grid := penalties(n, c)
+		grid.Diagonal, grid.Antidiagonal, grid.Self, grid.Goal = c[4], c[5], grid.Self+c[4]+c[5], &pb.Goal{Diagonals: true}
+		return &pb.EulerJob{
+			Settings: recipe{gain: 0.5, dt: dt, temperature: noise / dt / math.Sqrt(8/math.Pi)}.settings(given, steps),
+			Grid:     grid, Centre: oneIn(n), Spread: 1, Low: -3 * math.Log(float64(n)), High: 5,
+		}
+	}
+	p.Read = func(_ int, on bitvec.Vector) Answer {
+		columns, valid := chosenColumns(on, n)
+		rising, falling := map[int]bool{}, map[int]bool{}
+		for row, column := range columns {
+			rising[int(column)+row], falling[int(column)-row] = true, true
+		}
+		return Answer{Valid: valid && len(rising) == n && len(falling) == n, Solution: columns}
+	}
+	return p, nil
+}
+
+// newOneHot descends E = C1 (1 - sum v)^2 + C2 sum v (1 - v). An answer's objective is that energy: 0.
+func newOneHot(n int, given *pb.SolveSettings) (*Problem, error) {
+	const most = 10_000 // a winner takes a number of steps that grows with n
+	if n < 1 || n > most {
+		return nil, fmt.Errorf("one-hot takes 1 to %d neurons, not %d", most, n)
+	}
+	c, err := coefficients(given, "C1 for the sum and C2 for v (1 - v)", 1, 1)
+	if err != nil {
+		return nil, err
+	}
+	const gain = 50
+	return &Problem{
+		Runs: 1, Steps: 2000 + 100*n, Advice: "try more --steps; with C2 = 0 the net ends at v = 1/N, and never picks a winner",
+		Euler: func(steps int, _ []float32) *pb.EulerJob {
+			return &pb.EulerJob{
+				Settings: recipe{gain: gain, dt: 0.001, tolerance: 1e-6}.settings(given, steps),
+				Centre:   oneIn(n) / (2 * gain), Spread: 0.01,
+				Grid: &pb.GridRows{
+					Lines: 1, Columns: uint32(n), Line: 2 * c[0], Self: 2 * c[1], Bias: 2*c[0] - c[1], Goal: &pb.Goal{Margin: 0.4},
+				},
+			}
+		},
+		Read: func(_ int, on bitvec.Vector) Answer {
+			winner, valid := chosenColumns(on, n)
+			return Answer{Valid: valid, Solution: winner}
+		},
+	}, nil
+}

@@ -1,0 +1,183 @@
+package euler
+
+import (
+	"slices"
+
+	"github.com/hopnet-project/hopnet/internal/kernel"
+	"github.com/hopnet-project/hopnet/internal/raw"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+// GridNet is the net of a job's grid rows.
+func GridNet(spec *pb.GridRows) Net { return Net{Rows: gridRows{spec}, Divisor: 1} }
+
+type gridRows struct{ spec *pb.GridRows }
+
+// grid holds nothing for each weight. Every partition sums the lines of the whole state, in the same order.
+type grid struct {
+	mirror
+	spec                *pb.GridRows
+	lines, columns      int
+	firstLine, ownLines int
+	ones                kernel.Matrix[float32] // one row, to sum the columns with
+	legs                kernel.Matrix[float32] // the own lines of -legs d, and unless d is symmetric those of its transpose
+	lanes               []gridLane
+}
+
+// gridLane is a lane's coefficients, which an adapter may change, and its scratch.
+type gridLane struct {
+	bias, self, line, column float32
+
+	lineSums, columnSums     []float32
+	diagonals, antidiagonals []float32 // by i - x + lines - 1, and by i + x
+	neighbours               kernel.Matrix[float32]
+}
+
+func (rows gridRows) open(at place, lanes int) view {
+	spec := rows.spec
+	lines, columns := int(spec.Lines), int(spec.Columns)
+	g := &grid{
+		mirror: newMirror(at, lanes), spec: spec, lines: lines, columns: columns,
+		firstLine: at.first / columns, ownLines: at.count / columns,
+		ones: kernel.NewMatrix(slices.Repeat([]float32{1}, lines), lines),
+	}
+	if len(spec.Distances) > 0 {
+		g.legs = g.ownLegs(kernel.NewMatrix(raw.As[float32](spec.Distances), lines))
+	}
+	for range lanes {
+		g.lanes = append(g.lanes, gridLane{
+			bias: float32(spec.Bias), self: float32(spec.Self), line: float32(spec.Line), column: float32(spec.Column),
+			lineSums: raw.Make[float32](lines), columnSums: raw.Make[float32](columns),
+			diagonals: raw.Make[float32](lines + columns - 1), antidiagonals: raw.Make[float32](lines + columns - 1),
+			neighbours: newLanes(g.legs.Columns, columns),
+		})
+	}
+	return g
+}
+
+func (g *grid) ownLegs(d kernel.Matrix[float32]) kernel.Matrix[float32] {
+	width := g.lines
+	for x := range g.lines {
+		for y, distance := range d.Row(x)[:x] {
+			if distance != d.Row(y)[x] {
+				width = 2 * g.lines
+			}
+		}
+	}
+	legs := newLanes(g.ownLines, width)
+	for k := range g.ownLines {
+		x := g.firstLine + k
+		for y := range g.lines {
+			legs.Row(k)[y] = -float32(g.spec.Legs) * d.Row(x)[y]
+			if width > g.lines {
+				legs.Row(k)[g.lines+y] = -float32(g.spec.Legs) * d.Row(y)[x]
+			}
+		}
+	}
+	return legs
+}
+
+func (g *grid) state(lane int) kernel.Matrix[float32] {
+	return kernel.NewMatrix(g.v.Row(lane), g.columns)
+}
+
+func (g *grid) sumLines(lane int) []float32 {
+	v, sums := g.state(lane), g.lanes[lane].lineSums
+	for x := range sums {
+		sums[x] = kernel.Sum(v.Row(x))
+	}
+	return sums
+}
+
+func (g *grid) sumColumns(lane int) []float32 {
+	sums := g.lanes[lane].columnSums
+	clear(sums)
+	kernel.MulAdd(kernel.NewMatrix(sums, g.columns), g.ones, g.state(lane))
+	return sums
+}
+
+// prepare leaves all to field, so that a run's whole step is made while its state is in the cache.
+func (g *grid) prepare([]int) {}
+
+// field includes the bias. It leaves the sums of lines and columns in the lane, unless all their weights are zero.
+func (g *grid) field(lane int, fields []float32) {
+	l, v, h := &g.lanes[lane], g.state(lane), kernel.NewMatrix(fields, g.columns)
+	if l.bias == 0 && l.self == 0 && l.line == 0 && l.column == 0 && g.spec.Total == 0 {
+		clear(fields)
+	} else {
+		lineSums, columnSums := g.sumLines(lane), g.sumColumns(lane)
+		constant := l.bias - float32(g.spec.Total)*kernel.Sum(lineSums)
+		for k := range g.ownLines {
+			x := g.firstLine + k
+			kernel.Mix(h.Row(k), l.self, v.Row(x), -l.column, columnSums, constant-l.line*lineSums[x])
+		}
+	}
+	if g.spec.Diagonal != 0 {
+		g.addDiagonals(h, v, l.diagonals, float32(g.spec.Diagonal), g.lines-1, -1)
+	}
+	if g.spec.Antidiagonal != 0 {
+		g.addDiagonals(h, v, l.antidiagonals, float32(g.spec.Antidiagonal), 0, 1)
+	}
+	if g.legs.Columns > 0 {
+		g.gatherNeighbours(l.neighbours, v)
+		kernel.MulAdd(h, g.legs, l.neighbours)
+	}
+}
+
+// addDiagonals takes off h the sums along one direction, in which line x starts at sums[start + slope*x].
+func (g *grid) addDiagonals(h, v kernel.Matrix[float32], sums []float32, weight float32, start, slope int) {
+	clear(sums)
+	for x := range g.lines {
+		part := sums[start+slope*x:][:g.columns]
+		kernel.Mix(part, 1, part, 1, v.Row(x), 0)
+	}
+	for k := range g.ownLines {
+		kernel.Mix(h.Row(k), 1, h.Row(k), -weight, sums[start+slope*(g.firstLine+k):], 0)
+	}
+}
+
+// gatherNeighbours sets line y to v_y,i+1 + v_y,i-1, or for asymmetric distances puts the second terms in lines of
+// their own.
+func (g *grid) gatherNeighbours(neighbours, v kernel.Matrix[float32]) {
+	last := g.columns - 1
+	for y := range g.lines {
+		from, to := v.Row(y), neighbours.Row(y)
+		if neighbours.Rows > g.lines {
+			before := neighbours.Row(g.lines + y)
+			copy(to, from[1:])
+			copy(before[1:], from)
+			to[last], before[0] = from[0], from[last]
+			continue
+		}
+		if last > 1 {
+			kernel.Mix(to[1:last], 1, from[2:], 1, from, 0)
+		}
+		to[0], to[last] = from[min(1, last)]+from[last], from[0]+from[max(0, last-1)]
+	}
+}
+
+// atGoal looks at the whole state, so every partition answers alike.
+func (r *run) atGoal(step int) bool {
+	goal := r.job.Grid.GetGoal()
+	if goal == nil || step < int(goal.FromStep) {
+		return false
+	}
+	g := r.view.(*grid)
+	v, on, off := g.state(r.lanes[0]), float32(0.5+goal.Margin), float32(0.5-goal.Margin)
+	for x := range g.lines {
+		if kernel.Max(v.Row(x)) <= on {
+			return false
+		}
+	}
+	span := g.lines + g.columns
+	taken := make([]bool, 3*span)
+	for x := range g.lines {
+		line := v.Row(x)
+		i := slices.IndexFunc(line, func(v float32) bool { return v > off })
+		if line[i] <= on || kernel.Max(line[i+1:]) > off || taken[i] || taken[span+i-x+g.lines] || taken[2*span+i+x] {
+			return false
+		}
+		taken[i], taken[span+i-x+g.lines], taken[2*span+i+x] = true, goal.Diagonals, goal.Diagonals
+	}
+	return true
+}
