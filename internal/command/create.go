@@ -27,6 +27,7 @@ type createOptions struct {
 	layout                        pb.Layout
 	externalInput, thresholdsFile string
 	normalize, replace            bool
+	dong                          dongOptions
 }
 
 func (a *app) createCommand() *cobra.Command {
@@ -64,6 +65,7 @@ exponential under which the patterns come back from noise.`,
 	flags.BoolVar(&o.normalize, "normalize", false, "divide Hebb's weights, or given ones, by the number of neurons")
 	enumFlag(command, &o.layout, "layout", "auto", "how nodes hold the rows")
 	flags.BoolVar(&o.replace, "replace", false, "replace a net of the same name")
+	o.dong.addFlags(flags)
 	return command
 }
 
@@ -81,6 +83,7 @@ func (o *createOptions) check(files []string) error {
 		onlyWith(o.flags, memory, "a net that stores patterns", "rule", "random"),
 		onlyWith(o.flags, o.gaussian, "--gaussian", "symmetry"),
 		onlyWith(o.flags, o.from != "", "--from", "perturb", "dilute"),
+		onlyWith(o.flags, o.rule == client.Dong, "--rule dong", dongFlags...),
 	)
 	if err == nil && sources != 1 {
 		return usagef("a net is made from exactly one of: pattern files, --neurons, --weights and --from")
@@ -106,7 +109,7 @@ func (o *createOptions) run(ctx context.Context, c *client.Client, args []string
 	case o.gaussian:
 		spec.Weights = &pb.NetSpec_Gaussian{Gaussian: &pb.Gaussian{Symmetry: o.symmetry}}
 	default:
-		spec.Weights = &pb.NetSpec_Memory{Memory: &pb.Memory{Rule: o.rule, Random: uint32(o.random)}}
+		spec.Weights = &pb.NetSpec_Memory{Memory: &pb.Memory{Rule: o.rule, Random: uint32(o.random), Dong: o.dong.spec(o.rule)}}
 		err = o.fromPatterns(&net, files)
 	}
 	if err != nil {
@@ -118,7 +121,8 @@ func (o *createOptions) run(ctx context.Context, c *client.Client, args []string
 	if net.Thresholds, err = readVector(o.thresholdsFile, int(spec.Neurons)); err != nil {
 		return err
 	}
-	return o.change("Created", func() (*client.Change, error) { return c.Create(ctx, name, net) })
+	create := func() (*client.Change, error) { return c.Create(ctx, name, net) }
+	return o.change("Created", func() (*client.Change, error) { return o.dong.recorded(create) })
 }
 
 func (o *createOptions) fromPatterns(net *client.NewNet, files []string) error {

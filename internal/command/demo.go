@@ -29,6 +29,9 @@ func (a *app) examples() []example {
 		{"five", "three patterns of five neurons, where the order of updates decides", a.worked(showFive)},
 		{"four", "two patterns of four neurons, in bipolar and binary units", a.worked(showFour)},
 		{"one", "one pattern of five neurons, from a damaged copy", a.worked(showOne)},
+		{"cities", "Hopfield and Tank's ten cities, under four methods", a.showCities},
+		{"queens", "five queens on a Gaussian machine", a.showQueens},
+		{"dong", "two neurons whose weight adapts", a.showDong},
 	}
 }
 

@@ -52,6 +52,8 @@ Without --server, hopctl runs a cluster within itself. Start with "hopctl demo".
 		{"Run", []*cobra.Command{
 			a.demoCommand(),
 			a.recallCommand(),
+			a.evolveCommand(),
+			a.solveCommand(),
 			a.energyCommand(),
 		}},
 		{"Nets", []*cobra.Command{

@@ -10,7 +10,8 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-const maxCities = 2048
+// MaxCities bounds a tour.
+const MaxCities = 2048
 
 // tsp is an instance. In its nets, the neuron in line x and column i says that city x is stop i.
 type tsp struct {
@@ -26,8 +27,8 @@ func newTsp(spec *pb.Tsp, distances []float64, given *pb.SolveSettings) (p *Prob
 	switch {
 	case n < 1 || n*n != len(distances):
 		return nil, fmt.Errorf("%d distances do not fill a square with a row for each city", len(distances))
-	case n > maxCities:
-		return nil, fmt.Errorf("%d cities are too many: a step takes n^3 operations, and the limit is %d", n, maxCities)
+	case n > MaxCities:
+		return nil, fmt.Errorf("%d cities are too many: a step takes n^3 operations, and the limit is %d", n, MaxCities)
 	case len(spec.GetX()) != len(spec.GetY()) || len(spec.X) != 0 && len(spec.X) != n:
 		return nil, fmt.Errorf("%d cities have %d x and %d y", n, len(spec.X), len(spec.Y))
 	}
