@@ -81,6 +81,19 @@ func (f *File) Commit() error {
 	return f.failure(os.Rename(f.temporary, f.target))
 }
 
+// Publish puts what has been written so far in its place, where it outlasts the process. Writing may go on.
+func (f *File) Publish() (err error) {
+	if f.temporary == "" {
+		return f.failure(f.buffer.Flush())
+	}
+	if err := f.Commit(); err != nil { // Windows renames no file that is open
+		return err
+	}
+	f.file, err = os.OpenFile(f.target, os.O_WRONLY|os.O_APPEND, 0)
+	f.buffer.Reset(f.file)
+	return f.failure(err)
+}
+
 // Discard drops what was written, and leaves any old file whole. It does nothing after Commit.
 func (f *File) Discard() {
 	_ = f.close() // its content is not wanted
