@@ -40,13 +40,17 @@ func (p parsed[T]) Set(text string) (err error) {
 // wholeFlag adds a flag for a whole number from least on. A default of 0 is not shown.
 func wholeFlag(flags *pflag.FlagSet, to *int, name string, value, least int, usage string) {
 	*to = value
-	flags.Var(parsed[int]{value: to, kind: "int", parse: func(text string) (int, error) {
-		n, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || int(n) < least {
-			return 0, fmt.Errorf("it takes a whole number from %d to %d", least, math.MaxInt32)
+	flags.Var(parsed[int]{value: to, kind: "int", parse: wholeBetween(least, math.MaxInt32)}, name, usage)
+}
+
+func wholeBetween(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("it takes a whole number from %d to %d", least, most)
 		}
-		return int(n), nil
-	}}, name, usage)
+		return n, nil
+	}
 }
 
 // positive adds a flag for a whole number from 1 on, so that 0 can mean that it was not given.
@@ -57,13 +61,17 @@ func positive(flags *pflag.FlagSet, to *int, name string, value int, usage strin
 // realFlag adds a flag for a number between two bounds.
 func realFlag(flags *pflag.FlagSet, to *float64, name string, value, least, most float64, usage string) {
 	*to = value
-	flags.Var(parsed[float64]{value: to, kind: "float", parse: func(text string) (float64, error) {
+	flags.Var(parsed[float64]{value: to, kind: "float", parse: realBetween(least, most)}, name, usage)
+}
+
+func realBetween(least, most float64) func(string) (float64, error) {
+	return func(text string) (float64, error) {
 		x, err := strconv.ParseFloat(text, 64)
 		if err != nil || !(least <= x && x <= most) {
 			return 0, fmt.Errorf("it takes a number from %g to %g", least, most)
 		}
 		return x, nil
-	}}, name, usage)
+	}
 }
 
 // enum is an enumeration of the API.
