@@ -55,6 +55,7 @@ Without --server, hopctl runs a cluster within itself. Start with "hopctl demo".
 			a.evolveCommand(),
 			a.solveCommand(),
 			a.energyCommand(),
+			a.studyCommand(),
 		}},
 		{"Nets", []*cobra.Command{
 			a.createCommand(), a.storeCommand(), a.forgetCommand(),

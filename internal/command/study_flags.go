@@ -1,0 +1,70 @@
+package command
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+const maxListItems = 1000
+
+// itemList is a flag with comma-separated values, which may also be given several times. A repeated value counts once.
+type itemList[T comparable] struct {
+	values *[]T
+	parse  func(string) (T, error)
+	given  bool
+}
+
+func (l *itemList[T]) Type() string { return "list" }
+
+func (l *itemList[T]) String() string {
+	var texts []string
+	for _, value := range *l.values {
+		texts = append(texts, fmt.Sprint(plainValue(value)))
+	}
+	return strings.Join(texts, ",")
+}
+
+func (l *itemList[T]) Set(text string) error {
+	if !l.given {
+		*l.values, l.given = nil, true
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		value, err := l.parse(strings.TrimSpace(item))
+		if err != nil {
+			return fmt.Errorf("at %q: %w", item, err)
+		}
+		if !slices.Contains(*l.values, value) {
+			*l.values = append(*l.values, value)
+		}
+		if len(*l.values) > maxListItems {
+			return fmt.Errorf("a list has up to %d values", maxListItems)
+		}
+	}
+	return nil
+}
+
+func listFlag[T comparable](flags *pflag.FlagSet, to *[]T, name string, values []T, parse func(string) (T, error), usage string) {
+	*to = values
+	flags.Var(&itemList[T]{values: to, parse: parse}, name, usage)
+}
+
+func enumListFlag[E enum](command *cobra.Command, to *[]E, name string, values []E, zero, usage string) {
+	list := choices(words[E](zero))
+	listFlag(command.Flags(), to, name, values, func(text string) (E, error) { return parseWord[E](text, zero) }, usage+": "+strings.Join(list, ", "))
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// countFlag adds a flag for a number of trials or runs.
+func countFlag(flags *pflag.FlagSet, to *int, name string, value int, usage string) {
+	*to = value
+	flags.Var(parsed[int]{value: to, kind: "int", parse: wholeBetween(1, maxTrials)}, name, usage)
+}
+
+func sizesFlag(flags *pflag.FlagSet, to *[]int, values []int, usage string) {
+	listFlag(flags, to, "neurons", values, wholeBetween(1, math.MaxInt32), usage)
+}
