@@ -72,7 +72,8 @@ func (l *lease) attempt(ctx context.Context, t *team, conductor *round.Conductor
 	for p, s := range seats {
 		members[p] = s.shard.member
 		starts[p] = &pb.Start{
-			Bounds: l.bounds, Shard: s.shard.id, Job: jobs[p], LinkDelay: l.execution.GetLinkDelay(), LinkJitter: l.execution.GetLinkJitter(),
+			Call: l.id, Bounds: l.bounds, Shard: s.shard.id, Job: jobs[p],
+			LinkDelay: l.execution.GetLinkDelay(), LinkJitter: l.execution.GetLinkJitter(),
 		}
 	}
 	a := l.c.begin(ctx, conductor, members, starts)

@@ -45,7 +45,7 @@ type Coordinator struct {
 	refused    map[string]string // why, by node id
 	attempts   map[uint64]*attempt
 	leases     map[*lease]bool
-	lastID     uint64 // of jobs and shards
+	lastID     uint64 // of calls, jobs and shards
 	losses     uint64
 	recoveries uint64
 }

@@ -67,7 +67,10 @@ func (r *discreteRuns) batchSize(l *lease) int {
 	}
 	side := l.threads
 	if len(l.pieces) > 1 {
-		side = l.width
+		// Nodes idle while the first batch and the last go round, so shorter batches pay until the rows are shared by
+		// too few runs.
+		const enoughRuns = 16
+		side, largest = l.width, min(largest, max(total/(4*l.width), enoughRuns))
 	}
 	batches := (total + side*largest - 1) / (side * largest) * side
 	return (total + batches - 1) / batches

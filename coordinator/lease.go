@@ -17,6 +17,7 @@ import (
 type lease struct {
 	demand
 	c       *Coordinator
+	id      uint64
 	began   time.Time
 	bounds  []uint32
 	pieces  []piece
@@ -77,7 +78,8 @@ func (l *lease) place(waited time.Duration) (bool, error) {
 	if width == 0 {
 		return false, nil
 	}
-	l.bounds, l.pieces, l.threads, l.width = bounds, pieces, threads, width
+	c.lastID++
+	l.id, l.bounds, l.pieces, l.threads, l.width = c.lastID, bounds, pieces, threads, width
 	for _, members := range teams {
 		t := &team{}
 		for p, m := range members {
@@ -200,7 +202,7 @@ func (l *lease) load(ctx context.Context, s *shard, job *pb.LoadJob) error {
 	if s.loaded {
 		return nil
 	}
-	start := &pb.Start{Shard: s.id, Job: &pb.Job{Kind: &pb.Job_Load{Load: job}}}
+	start := &pb.Start{Call: l.id, Shard: s.id, Job: &pb.Job{Kind: &pb.Job_Load{Load: job}}}
 	a := l.c.begin(ctx, newConductor(nil), []*member{s.member}, []*pb.Start{start})
 	defer a.close()
 	feed := &feeder{attempt: a}

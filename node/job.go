@@ -119,9 +119,12 @@ func (s *session) deliver(envelope *pb.Envelope) {
 func (s *session) drive(ctx context.Context, j *job, machine *round.Machine) {
 	defer machine.Stop()
 	threads, metrics := s.node.config.Threads, s.node.metrics
-	for threads.acquire(ctx) {
+	own := newTicket(j.start.GetStart().Call, j.start.Job)
+	for holding := false; threads.acquire(ctx, own, holding); {
 		state := s.advance(ctx, j, machine)
-		threads.release()
+		if holding = state == round.Paused || state == round.Yielded; !holding {
+			threads.release()
+		}
 		metrics.updates.Add(float64(machine.Updates()))
 		switch state {
 		case round.Done:

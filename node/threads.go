@@ -2,39 +2,94 @@ package node
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
 
-// Threads limits how many jobs compute at once. They take their turns in the order in which they asked.
-type Threads struct{ busy chan struct{} }
+// Threads limits how many jobs compute at once. Calls take turns, so a long one does not starve the others. Within a
+// call the oldest job goes first: batches that shared a thread equally would all pass the token on at the same moment,
+// and leave every other node idle until then.
+type Threads struct {
+	mu   sync.Mutex
+	free int
+	line []*ticket
+}
+
+// ticket is a job's place in the line.
+type ticket struct {
+	call, job uint64
+	granted   chan struct{}
+}
+
+func newTicket(call, job uint64) *ticket { return &ticket{call, job, make(chan struct{}, 1)} }
 
 // NewThreads returns n of them.
-func NewThreads(n int) *Threads { return &Threads{make(chan struct{}, n)} }
+func NewThreads(n int) *Threads { return &Threads{free: n} }
 
-// acquire waits for a thread, and reports false if the context ends first.
-func (t *Threads) acquire(ctx context.Context) bool {
-	if ctx.Err() != nil {
-		return false
+// acquire waits for a thread, giving up the one that the job holds if it has one. It reports false, and the job has
+// none, if the context ends first.
+func (t *Threads) acquire(ctx context.Context, own *ticket, holding bool) bool {
+	t.mu.Lock()
+	if t.line = append(t.line, own); holding {
+		t.free++
 	}
+	t.grant()
+	t.mu.Unlock()
 	select {
-	case t.busy <- struct{}{}:
-		return true
+	case <-own.granted:
+		if ctx.Err() == nil {
+			return true
+		}
 	case <-ctx.Done():
-		return false
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if at := slices.Index(t.line, own); at >= 0 {
+		t.line = slices.Delete(t.line, at, at+1)
+	} else {
+		t.free++
+		t.grant()
+	}
+	return false
+}
+
+// grant gives a free thread to the call at the head of the line, whose other jobs go to the back.
+func (t *Threads) grant() {
+	if t.free == 0 || len(t.line) == 0 {
+		return
+	}
+	var same []*ticket
+	call, oldest := t.line[0].call, 0
+	t.line = slices.DeleteFunc(t.line, func(other *ticket) bool {
+		if other.call == call {
+			if same = append(same, other); other.job < same[oldest].job {
+				oldest = len(same) - 1
+			}
+		}
+		return other.call == call
+	})
+	t.free--
+	same[oldest].granted <- struct{}{}
+	t.line = append(t.line, slices.Delete(same, oldest, oldest+1)...)
 }
 
 func (t *Threads) tryAcquire() bool {
-	select {
-	case t.busy <- struct{}{}:
-		return true
-	default:
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.free == 0 {
 		return false
 	}
+	t.free--
+	return true
 }
 
-func (t *Threads) release() { <-t.busy }
+func (t *Threads) release() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.free++
+	t.grant()
+}
 
 // parallel is the round.Parallel of a job that holds one thread. It borrows the threads that are idle.
 func (t *Threads) parallel(n int, work func(i int)) {

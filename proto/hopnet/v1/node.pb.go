@@ -548,7 +548,9 @@ type Start struct {
 	// Each delta is delayed further by a uniform share of this.
 	LinkJitter *durationpb.Duration `protobuf:"bytes,7,opt,name=link_jitter,json=linkJitter,proto3" json:"link_jitter,omitempty"`
 	// The work.
-	Job           *Job `protobuf:"bytes,8,opt,name=job,proto3" json:"job,omitempty"`
+	Job *Job `protobuf:"bytes,8,opt,name=job,proto3" json:"job,omitempty"`
+	// The call that the job serves. Calls take turns on a node's threads.
+	Call          uint64 `protobuf:"varint,9,opt,name=call,proto3" json:"call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -637,6 +639,13 @@ func (x *Start) GetJob() *Job {
 		return x.Job
 	}
 	return nil
+}
+
+func (x *Start) GetCall() uint64 {
+	if x != nil {
+		return x.Call
+	}
+	return 0
 }
 
 // The work of one partition. A feature adds a variant here, to Frame and to Result.
@@ -1487,7 +1496,7 @@ const file_hopnet_v1_node_proto_rawDesc = "" +
 	"\x06target\x18\x04 \x01(\tR\x06target\"0\n" +
 	"\x04Peer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xa0\x02\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xb4\x02\n" +
 	"\x05Start\x12%\n" +
 	"\x05peers\x18\x01 \x03(\v2\x0f.hopnet.v1.PeerR\x05peers\x12\x16\n" +
 	"\x06bounds\x18\x02 \x03(\rR\x06bounds\x12\x14\n" +
@@ -1498,7 +1507,8 @@ const file_hopnet_v1_node_proto_rawDesc = "" +
 	"link_delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\tlinkDelay\x12:\n" +
 	"\vlink_jitter\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"linkJitter\x12 \n" +
-	"\x03job\x18\b \x01(\v2\x0e.hopnet.v1.JobR\x03job\"\xcd\x01\n" +
+	"\x03job\x18\b \x01(\v2\x0e.hopnet.v1.JobR\x03job\x12\x12\n" +
+	"\x04call\x18\t \x01(\x04R\x04call\"\xcd\x01\n" +
 	"\x03Job\x12(\n" +
 	"\x04load\x18\x01 \x01(\v2\x12.hopnet.v1.LoadJobH\x00R\x04load\x124\n" +
 	"\bdiscrete\x18\x02 \x01(\v2\x16.hopnet.v1.DiscreteJobH\x00R\bdiscrete\x121\n" +
