@@ -41,7 +41,8 @@ const (
 	dotsPerInch = 144
 )
 
-const maxPanels = 64
+// MaxPanels is the most that a figure may have.
+const MaxPanels = 64
 
 // FormatOf returns the format that a path's extension names. Commands call it before they start their work.
 func FormatOf(path string) (Format, error) {
@@ -67,8 +68,8 @@ type Figure struct {
 
 // Write draws the figure, and writes nothing unless that succeeds.
 func (f Figure) Write(w io.Writer, format Format) error {
-	if len(f.Panels) == 0 || len(f.Panels) > maxPanels {
-		return fmt.Errorf("a plot has 1 to %d panels, not %d", maxPanels, len(f.Panels))
+	if len(f.Panels) == 0 || len(f.Panels) > MaxPanels {
+		return fmt.Errorf("a plot has 1 to %d panels, not %d", MaxPanels, len(f.Panels))
 	}
 	tiles := draw.Tiles{Cols: min(f.Columns, len(f.Panels)), PadX: 2 * gap, PadY: gap, PadTop: gap, PadBottom: gap, PadLeft: gap, PadRight: gap}
 	if tiles.Cols <= 0 {

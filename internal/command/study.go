@@ -31,7 +31,7 @@ A study prints a row for each point, with standard errors, and writes its CSV fi
 comma-separated. The nets that a study makes are normalised, new in each trial, and never saved.`,
 		Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	for _, kind := range []*cobra.Command{a.capacityCommand()} {
+	for _, kind := range []*cobra.Command{a.capacityCommand(), a.parallelCommand(), a.phaseCommand(), a.asymmetryCommand()} {
 		kind.Flags().SortFlags = false
 		command.AddCommand(kind)
 	}

@@ -33,7 +33,7 @@ ends at an overlap above 0.95 with it.`,
 		Args: arguments(0, 0), RunE: a.onCluster(o.run),
 	}
 	flags := command.Flags()
-	sizesFlag(flags, &o.Neurons, []int{200, 400}, "the sizes of the nets")
+	sizesFlag(flags, &o.Neurons, []int{200, 500}, "the sizes of the nets")
 	listFlag(flags, &o.Loads, "loads", nil, realBetween(0, maxLoad), "patterns for each neuron (default a range around the rule's capacity)")
 	enumListFlag(command, &o.Rules, "rule", []client.Rule{client.Hebb}, "auto", "the learning rules")
 	realFlag(flags, &o.Bias, "bias", 0, -1, 1, "the mean of a pattern's values, as -1 and +1")
@@ -54,11 +54,9 @@ func (o *capacityOptions) run(ctx context.Context, c *client.Client, _ []string)
 }
 
 func (o *studyOptions) warnOfEmptyNets(sizes []int, loads []float64) {
-	if len(loads) == 0 {
-		return
-	}
-	if neurons, load := slices.Min(sizes), slices.Min(loads); load*float64(neurons) < 0.5 {
-		o.warn("a load of %g on %s is no whole pattern, so such a net stores one", load, count(neurons, "neuron"))
+	neurons := slices.Min(sizes)
+	if at := slices.IndexFunc(loads, func(load float64) bool { return load > 0 && load*float64(neurons) < 0.5 }); at >= 0 {
+		o.warn("a load of %g on %s is no whole pattern, so such a net stores one", loads[at], count(neurons, "neuron"))
 	}
 }
 

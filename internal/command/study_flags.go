@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/study"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
 const maxListItems = 1000
@@ -67,4 +72,28 @@ func countFlag(flags *pflag.FlagSet, to *int, name string, value int, usage stri
 
 func sizesFlag(flags *pflag.FlagSet, to *[]int, values []int, usage string) {
 	listFlag(flags, to, "neurons", values, wholeBetween(1, math.MaxInt32), usage)
+}
+
+func schedulesFlags(command *cobra.Command, to *study.Schedules, defaults study.Schedules) {
+	enumListFlag(command, &to.Kinds, "schedules", defaults.Kinds, "", "the orders of updates")
+	listFlag(command.Flags(), &to.Fractions, "fractions", defaults.Fractions, realBetween(1e-9, 1), "under partial, chances that a neuron updates")
+	listFlag(command.Flags(), &to.Delays, "delays", defaults.Delays, wholeBetween(0, math.MaxInt32), "under stale, how many sweeps late the other partitions are seen")
+}
+
+// oneEach is some schedules, each in one form.
+func oneEach(kinds ...pb.Schedule) study.Schedules {
+	return study.Schedules{Kinds: kinds, Fractions: []float64{0.5}, Delays: []int{0}}
+}
+
+// checkSchedules refuses parameters of schedules that are not studied, and points out schedules that are in fact the
+// sequential one.
+func (o *studyOptions) checkSchedules(s study.Schedules, partitions ...int) error {
+	err := cmp.Or(
+		onlyWith(o.flags, slices.Contains(s.Kinds, client.Partial), "partial among the --schedules", "fractions"),
+		onlyWith(o.flags, slices.Contains(s.Kinds, client.Stale), "stale among the --schedules", "delays"),
+	)
+	if err == nil && s.Loose() && slices.Contains(partitions, 1) {
+		o.warn("on one partition stale and free are just sequential")
+	}
+	return err
 }

@@ -80,3 +80,40 @@ func (rows studyRows) accuracy(x string, by ...string) (overlap, retrieved, exac
 		rows.curves(x, "retrieved", shareAxis("share retrieved (overlap above 0.95)"), by...),
 		rows.curves(x, "exact", shareAxis("share recalled exactly"), by...)
 }
+
+// scheduleParameters tell one way of updating from another.
+var scheduleParameters = []string{"schedule", "fraction", "delay", "partitions"}
+
+// has reports whether any row has a value of a result.
+func (rows studyRows) has(result string) bool {
+	return slices.ContainsFunc(rows, func(row study.Row) bool { return !math.IsNaN(row.Results.Number(result)) })
+}
+
+// checkPanels refuses, before the work, a plot that could not be drawn after it.
+func (o *studyOptions) checkPanels(panels int) error {
+	if o.plot != "" && panels > chart.MaxPanels {
+		return usagef("the plot would have %d panels, and may have %d; shorten the lists, or leave out --plot", panels, chart.MaxPanels)
+	}
+	return nil
+}
+
+// heatMap is a result over two parameters, in which alone the rows differ.
+func (rows studyRows) heatMap(x, y, result string, scale chart.Axis) chart.HeatMap {
+	panel := chart.HeatMap{XLabel: x, YLabel: y, ValueLabel: scale.Label, Include: scale.Include}
+	for _, line := range rows.groups(y) {
+		panel.X, panel.Y = line.rows.values(x), append(panel.Y, line.rows.values(y)[0])
+		panel.Values = append(panel.Values, line.rows.series("", result).Y)
+	}
+	return panel
+}
+
+// boundary is the line y = f(x) over a heat map.
+func boundary(label string, from, to float64, f func(x float64) float64) chart.Boundary {
+	const segments = 100
+	line := chart.Boundary{Label: label}
+	for k := range segments + 1 {
+		x := from + (to-from)*float64(k)/segments
+		line.X, line.Y = append(line.X, x), append(line.Y, f(x))
+	}
+	return line
+}

@@ -106,10 +106,12 @@ func estimateText(e study.Estimate) any {
 	case e.Error > 1e-9 && e.Error < 1e12:
 		places := max(0, 1-int(math.Floor(math.Log10(e.Error))))
 		return fmt.Sprintf("%.*f ± %.*f", places, e.Value, places, e.Error)
+	case !(e.Error > 0) && math.Abs(e.Value) >= 1e5 && math.Abs(e.Value) < 1e15:
+		return strconv.FormatFloat(e.Value, 'f', 0, 64)
 	case e.Error > 0:
 		return fmt.Sprintf("%.6g ± %.2g", e.Value, e.Error)
 	}
-	return strconv.FormatFloat(e.Value, 'g', 7, 64)
+	return strconv.FormatFloat(e.Value, 'g', 6, 64)
 }
 
 // write prints the parameters that all rows share as a caption, and the rest in as many tables as it takes to fit.

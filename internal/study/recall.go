@@ -32,19 +32,24 @@ func ending(run client.Run) Fields {
 }
 
 // overlap is the mean product of two states, as bipolar values.
-func overlap(a, b client.State) float64 { return float64(a.Len()-2*a.Distance(b)) / float64(a.Len()) }
+func overlap(a, b client.State) float64 { return overlapAt(a.Distance(b), a.Len()) }
 
-// accuracy compares the end of a run with the pattern that it started near, which need not be the nearest any more.
-func accuracy(end, pattern client.State) Fields {
-	m := overlap(end, pattern)
+func overlapAt(distance, neurons int) float64 { return float64(neurons-2*distance) / float64(neurons) }
+
+// accuracy judges a run by its final overlap with a pattern, which is NaN if there is none.
+func accuracy(m float64) Fields {
+	if math.IsNaN(m) {
+		return Fields{{"overlap", m}, {"retrieved", m}, {"exact", m}}
+	}
 	return Fields{{"overlap", m}, {"retrieved", share(m > retrievedOverlap)}, {"exact", share(m == 1)}}
 }
 
-// recallTrial probes one net with patterns, damaged as the request says, and averages over them.
+// recallTrial probes one net with patterns, damaged as the request says, and averages over them. A run is compared
+// with its own pattern, which need not be the nearest any more.
 func recallTrial(ctx context.Context, c *client.Client, request client.Recall) (Fields, error) {
 	var runs sample
 	_, err := c.Watch(ctx, request, client.Watcher{Run: func(run client.Run) error {
-		runs = append(runs, append(ending(run), accuracy(run.State, request.Probes[len(runs)])...))
+		runs = append(runs, append(ending(run), accuracy(overlap(run.State, request.Probes[len(runs)]))...))
 		return nil
 	}})
 	return append(Fields{{"seed", request.Settings.Seed}}, runs.averages(recallNames...)...), err

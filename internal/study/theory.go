@@ -20,6 +20,18 @@ func HebbOverlap(load float64) float64 {
 	}))
 }
 
+// ThermalOverlap is the overlap of a large normalised net with few patterns in a heat bath: the largest root of
+// m = tanh(m/T). It is zero from T = 1 on.
+func ThermalOverlap(temperature float64) float64 {
+	switch {
+	case temperature < 0:
+		return math.NaN()
+	case temperature >= 1:
+		return 0
+	}
+	return descend(1, func(m float64) float64 { return math.Tanh(m / temperature) })
+}
+
 // descend iterates an increasing map from above, which leads to its largest fixed point.
 func descend(x float64, next func(float64) float64) float64 {
 	for range 1 << 16 {

@@ -1,0 +1,125 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/chart"
+	"github.com/hopnet-project/hopnet/internal/study"
+)
+
+type asymmetryOptions struct {
+	studyOptions
+	discrete                 bool
+	neurons                  []int
+	symmetries               []float64
+	schedules                study.Schedules
+	perturbations, dilutions []float64
+	flip                     float64
+	runs, probes, sweeps     int
+}
+
+func (a *app) asymmetryCommand() *cobra.Command {
+	o := &asymmetryOptions{studyOptions: studyOptions{app: a}}
+	command := &cobra.Command{
+		Use:   "asymmetry [--discrete | NAME]",
+		Short: "Measure what happens as weights lose their symmetry",
+		Long: `Measure what happens as weights lose their symmetry.
+With --discrete, it runs Gaussian nets from random states, and counts fixed points and the lengths of cycles.
+With the NAME of a memory, it spoils copies of its weights, and measures how well they recall.`,
+		Example: `  hopctl study asymmetry --discrete --neurons 16,32,64 --plot cycles.svg
+  hopctl study asymmetry faces --perturbations 0,1,2,4 --dilutions 0,0.5`,
+		Args: arguments(0, 1), ValidArgsFunction: a.completeNets, RunE: a.onCluster(o.run),
+	}
+	flags := command.Flags()
+	sizesFlag(flags, &o.neurons, nil, "the sizes of the nets (default 16,32,64)")
+	listFlag(flags, &o.symmetries, "symmetries", []float64{-1, -0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1}, realBetween(-1, 1), "correlations between w_ij and w_ji")
+	countFlag(flags, &o.runs, "runs", 8, "random starts of each net")
+	flags.BoolVar(&o.discrete, "discrete", false, "study discrete nets")
+	schedulesFlags(command, &o.schedules, oneEach(client.Sequential, client.Synchronous))
+	positive(flags, &o.sweeps, "sweeps", 0, "the limit of a discrete run (default 1000, and 50 for a memory)")
+	listFlag(flags, &o.perturbations, "perturbations", []float64{0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4}, realBetween(0, 1e6), "noise on a memory's weights, as multiples of their root mean square")
+	listFlag(flags, &o.dilutions, "dilutions", []float64{0}, realBetween(0, 1), "shares of a memory's connections to cut")
+	realFlag(flags, &o.flip, "flip", 0.1, 0, 1, "turn over this share of each probe's neurons")
+	countFlag(flags, &o.probes, "probes", 8, "patterns to recall from each copy of a memory")
+	o.addFlags(flags, 10)
+	return command
+}
+
+func (o *asymmetryOptions) run(ctx context.Context, c *client.Client, args []string) error {
+	named := len(args) > 0
+	if err := cmp.Or(
+		onlyWith(o.flags, !named, "nets that the study makes, not with a named one", "discrete", "neurons", "symmetries", "runs"),
+		onlyWith(o.flags, named, "the name of a memory", "perturbations", "dilutions", "flip", "probes"),
+		onlyWith(o.flags, o.discrete, "--discrete", "schedules", "fractions", "delays"),
+		onlyWith(o.flags, o.discrete || named, "--discrete or the name of a memory", "sweeps"),
+	); err != nil {
+		return err
+	}
+	if named {
+		return o.perturb(ctx, c, args[0])
+	}
+	return o.cycles(ctx, c)
+}
+
+func (o *asymmetryOptions) sizes(otherwise ...int) []int {
+	if o.neurons == nil {
+		return otherwise
+	}
+	return o.neurons
+}
+
+func (o *asymmetryOptions) cycles(ctx context.Context, c *client.Client) error {
+	s := study.Cycles{
+		Common: o.common(), Neurons: o.sizes(16, 32, 64), Symmetries: o.symmetries, Schedules: o.schedules, Runs: o.runs,
+		Sweeps: cmp.Or(o.sweeps, 1000),
+	}
+	if err := cmp.Or(
+		checkPoints(s.Count(), len(s.Neurons), len(s.Symmetries)), o.checkPanels(3*s.Count()), o.checkSchedules(s.Schedules, o.partitions),
+	); err != nil {
+		return err
+	}
+	return o.conduct(ctx, c, s.Study(), cyclesFigure)
+}
+
+// cyclesFigure has a row of panels for each schedule.
+func cyclesFigure(rows studyRows) chart.Figure {
+	figure := chart.Figure{Title: "Discrete nets with Gaussian weights", Columns: 3}
+	for _, g := range rows.groups(scheduleParameters...) {
+		for _, panel := range []chart.XY{
+			g.rows.curves("symmetry", "fixed_point", shareAxis("share that ends at a fixed point"), "neurons"),
+			g.rows.curves("symmetry", "cycle", shareAxis("share that ends in a cycle"), "neurons"),
+			g.rows.curves("symmetry", "period", chart.Axis{Label: "mean length of a cycle, in sweeps", Log: true, Include: []float64{1, 10}}, "neurons"),
+		} {
+			panel.Title = g.name
+			figure.Panels = append(figure.Panels, panel)
+		}
+	}
+	return figure
+}
+
+func (o *asymmetryOptions) perturb(ctx context.Context, c *client.Client, name string) error {
+	net, err := c.Describe(ctx, name, 0)
+	if err = cmp.Or(err, checkPoints(len(o.perturbations), len(o.dilutions))); err != nil {
+		return err
+	}
+	if net.Patterns == 0 {
+		return usagef("net %q has no patterns to recall; name a memory, or no net to study Gaussian weights", name)
+	}
+	s := study.Perturbation{
+		Common: o.common(), Net: net, Perturbations: o.perturbations, Dilutions: o.dilutions, Flip: o.flip, Probes: o.probes,
+		Sweeps: cmp.Or(o.sweeps, 50), // a run that has lost its pattern may wander for ever
+	}
+	return o.conduct(ctx, c, s.Study(), func(rows studyRows) chart.Figure {
+		x, by := "perturbation", "dilution"
+		if len(o.dilutions) > len(o.perturbations) {
+			x, by = by, x
+		}
+		overlap, retrieved, exact := rows.accuracy(x, by)
+		return chart.Figure{Title: fmt.Sprintf("Recall from imperfect copies of net %s", name), Panels: []chart.Panel{overlap, retrieved, exact}, Columns: 3}
+	})
+}
