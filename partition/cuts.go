@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/random"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -17,7 +18,7 @@ type cutter struct {
 
 	heat  float64 // the heat bath's T / (on - off), or 0
 	noise [maxRuns]random.Key
-	kicks *kicks // nil unless this sweep makes Metropolis updates
+	kicks *kicks // nil unless this sweep makes Metropolis updates, which are for dense and sparse rows and shared cuts
 }
 
 func newCutter(job *pb.DiscreteJob, shard *Shard) *cutter {
@@ -56,8 +57,6 @@ func (c *cutter) restOf(lane int) []float64 { return c.rests[lane%len(c.rests)] 
 // shared reports whether all runs have the same cuts, but for kicks.
 func (c *cutter) shared() bool { return len(c.rests) == 1 && c.held == nil && c.heat == 0 }
 
-func (c *cutter) onlyKicks() bool { return c.shared() && c.kicks != nil }
-
 // forTile is the cutter, or nil if the resting cuts will do.
 func (c *cutter) forTile() *cutter {
 	if c.shared() && c.kicks == nil {
@@ -66,7 +65,7 @@ func (c *cutter) forTile() *cutter {
 	return c
 }
 
-// fill sets a lane's cuts of the tile's neurons, of which bit k of on is the state.
+// fill sets a lane's cuts of the tile's neurons, of which bit k of on is the state. It leaves kicks out.
 func (c *cutter) fill(cuts []float64, t *tile, lane int, on uint64) {
 	clear(cuts)
 	if rest := c.restOf(lane); rest != nil {
@@ -77,14 +76,6 @@ func (c *cutter) fill(cuts []float64, t *tile, lane int, on uint64) {
 	if c.heat != 0 {
 		for k, place := range t.places {
 			cuts[k] += float64(c.heat * c.noise[lane].Logistic(uint64(place)))
-		}
-	}
-	if c.kicks != nil {
-		var offsets [tileSize]uint32
-		c.kicks.offsets(offsets[:len(cuts)], t.places)
-		table, sizes := kickTable()[lane:], [2]float64{-c.kicks.size, c.kicks.size}
-		for k := range cuts {
-			cuts[k] += float64(sizes[on>>k&1] * table[offsets[k]])
 		}
 	}
 	if c.held != nil {
@@ -119,11 +110,47 @@ var kickTable = sync.OnceValue(func() []float64 {
 
 // offsets sets where in the table lane 0 reads at each place. One random word serves four places.
 func (k *kicks) offsets(dst, places []uint32) {
+	key, shift := k.key, k.shift
 	drawn, word := uint32(math.MaxUint32), uint64(0)
 	for n, place := range places {
 		if place/4 != drawn {
-			drawn, word = place/4, k.key.Uint64(uint64(place/4))
+			drawn, word = place/4, key.Uint64(uint64(place/4))
 		}
-		dst[n] = uint32(word>>(place%4*16))%kickCount + k.shift
+		dst[n] = uint32(word>>(place%4*16))%kickCount + shift
+	}
+}
+
+// kickedTile makes Metropolis cuts for a layout that takes one run at a time, on its own sums f (see scale).
+type kickedTile[F kernel.Field] struct {
+	rests   [tileSize]float64 // not rounded, since a kick may be far less than a weight
+	offsets [tileSize]uint32
+	sizes   [2]float64 // of a kick, for a neuron that is off and one that is on
+	limit   float64    // no sum reaches it
+}
+
+func (c *kickedTile[F]) start(t *tile, s *scale[F], rowSums []F) {
+	rest, size := t.cutter.rests[0], t.cutter.kicks.size/s.step
+	t.cutter.kicks.offsets(c.offsets[:len(t.places)], t.places)
+	c.sizes, c.limit = [2]float64{-size, size}, s.bound+1
+	for k, i := range t.neurons {
+		cut := -s.off * float64(rowSums[i])
+		if rest != nil {
+			cut += rest[i]
+		}
+		c.rests[k] = cut / s.step
+	}
+}
+
+// fill sets a lane's cuts of the tile's neurons, of which bit k of on is the state.
+func (c *kickedTile[F]) fill(cuts []F, lane int, on uint64) {
+	table := (*[kickCount + maxRuns]float64)(kickTable()[lane:])
+	for k := range cuts {
+		cut := c.rests[k] + float64(c.sizes[on&1]*table[c.offsets[k]])
+		if on >>= 1; integer[F]() {
+			if cut = math.Ceil(cut); math.Abs(cut) > c.limit {
+				cut = math.Copysign(c.limit, cut)
+			}
+		}
+		cuts[k] = F(cut)
 	}
 }

@@ -22,6 +22,7 @@ type denseView[W kernel.Weight, F kernel.Field] struct {
 	// The tile that is being visited.
 	near, restCuts, cuts [tileSize]F
 	trueCuts             [tileSize]float64
+	kicked               kickedTile[F]
 	among                [tileSize * tileSize]W // the weights among its neurons
 	gathered             uint64                 // the rows of among that are filled
 }
@@ -109,6 +110,10 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 		cuts[k], contiguous = v.rest[i], contiguous && int(i) == start+k
 	}
 	v.gathered = 0
+	kicked := t.cutter != nil && t.cutter.kicks != nil
+	if kicked {
+		v.kicked.start(t, &v.scale, v.rowSums)
+	}
 	return visitByLane(t, v.batch.state, changed, func(lane int, on uint64) (flips uint64) {
 		if fields := v.fields[lane]; contiguous {
 			copy(near, fields[start:])
@@ -117,7 +122,9 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 				near[k] = fields[i]
 			}
 		}
-		if t.cutter != nil {
+		if kicked {
+			v.kicked.fill(cuts, lane, on)
+		} else if t.cutter != nil {
 			cuts = v.cuts[:n]
 			t.cutter.fill(v.trueCuts[:n], t, lane, on)
 			for k, i := range t.neurons {

@@ -90,7 +90,7 @@ func (v *sparseView[F]) visit(t *tile, changed []uint64) (moved uint64) {
 	case t.cutter == nil:
 		clear(offsets)
 		s.Rest, s.Noise, s.Mirror = v.rest, v.zeros, false
-	case t.cutter.onlyKicks():
+	case t.cutter.kicks != nil:
 		t.cutter.kicks.offsets(offsets, t.places)
 		s.Rest, s.Noise, s.Mirror = v.rest, v.scaledKicks(t.cutter.kicks), true
 	default:
