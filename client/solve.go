@@ -85,6 +85,7 @@ type Solved struct {
 	Best     *SolveRun // nil if no run is valid
 	Solution []int32
 	Portrait *pb.Portrait // of the best run, or else the first, if it was asked for
+	Seconds  float64      // from the attempt's start to the last of its Runs
 
 	OutOfTime bool // whether the time limit cut the call short
 	Summary   *Summary
@@ -92,7 +93,9 @@ type Solved struct {
 
 // beats prefers the later of two attempts that are equally good, unless it has fewer runs.
 func (s *Solved) beats(earlier *Solved) bool {
-	if s.Best != nil && earlier.Best != nil && s.Best.Objective != earlier.Best.Objective {
+	if earlier.Attempt.GetPreview() && len(s.Runs) > 0 {
+		return true
+	} else if s.Best != nil && earlier.Best != nil && s.Best.Objective != earlier.Best.Objective {
 		return s.Attempt.Prefers(s.Best.Objective, earlier.Best.Objective)
 	} else if (s.Best == nil) != (earlier.Best == nil) {
 		return s.Best != nil
@@ -135,7 +138,8 @@ func (c *Client) Solve(ctx context.Context, s Solve) (*Solved, error) {
 type solving struct {
 	progress      func(*Solved)
 	kept, current *Solved
-	solution      []int32 // that is arriving
+	began         time.Time // of the current one
+	solution      []int32   // that is arriving
 	last          *pb.SolveResponse
 }
 
@@ -143,7 +147,7 @@ func (s *solving) begin(attempt *pb.Attempt) {
 	if s.current.beats(s.kept) {
 		s.kept = s.current
 	}
-	s.current, s.solution = &Solved{Attempt: attempt}, nil
+	s.current, s.began, s.solution = &Solved{Attempt: attempt}, time.Now(), nil
 }
 
 func (s *solving) take(message *pb.SolveResponse) error {
@@ -152,6 +156,9 @@ func (s *solving) take(message *pb.SolveResponse) error {
 	}
 	now := s.current
 	now.Runs, s.solution = append(now.Runs, message.Runs...), append(s.solution, message.Solution...)
+	if len(message.Runs) > 0 {
+		now.Seconds = time.Since(s.began).Seconds()
+	}
 	if message.Improved {
 		now.Best, now.Solution, s.solution = now.Runs[len(now.Runs)-1], slices.Clip(s.solution), nil
 	}

@@ -105,6 +105,11 @@ func (c *Coordinator) receiveInstance(scope *store.Scope, recv func() (*pb.Solve
 // attempts makes one attempt, unless there is time to fill with annealing. Then it starts with a short one, so that
 // there soon is an answer, and makes longer ones until the last is as long as the time that is left.
 func (s *solving) attempts(ctx context.Context) error {
+	if s.Annealer != nil {
+		if err := s.prepareAnneal(ctx); err != nil {
+			return err
+		}
+	}
 	deadline, _ := ctx.Deadline()
 	if !s.Anneals || s.settings.Steps > 0 || s.settings.TimeLimit.AsDuration() == 0 {
 		return s.try(ctx, cmp.Or(int(s.settings.Steps), s.Steps))
@@ -121,6 +126,8 @@ func (s *solving) attempts(ctx context.Context) error {
 		factor := margin * time.Until(deadline).Seconds() / time.Since(began).Seconds()
 		if factor > growth*growth {
 			factor = growth
+		} else if factor > 1.5*growth { // should the last attempt be late, the one before it is not far shorter
+			factor /= growth
 		}
 		longer := int(min(factor*float64(steps), maxSweeps))
 		if longer <= steps {
@@ -132,8 +139,15 @@ func (s *solving) attempts(ctx context.Context) error {
 
 // try makes one attempt.
 func (s *solving) try(ctx context.Context, steps int) error {
-	s.attempt = &pb.Attempt{Runs: cmp.Or(s.settings.Runs, uint32(s.Runs)), Steps: uint32(steps), Maximize: s.Maximize, Advice: s.Advice}
-	s.best, s.next = nil, &pb.SolveResponse{}
+	return s.start(ctx, &pb.Attempt{Runs: cmp.Or(s.settings.Runs, uint32(s.Runs)), Steps: uint32(steps)})
+}
+
+func (s *solving) start(ctx context.Context, attempt *pb.Attempt) error {
+	attempt.Maximize, attempt.Advice = s.Maximize, s.Advice
+	s.attempt, s.best, s.next = attempt, nil, &pb.SolveResponse{}
+	if s.Annealer != nil {
+		return s.tryAnnealed(ctx)
+	}
 	if s.Tuning != nil {
 		if err := s.tune(ctx); err != nil {
 			return err

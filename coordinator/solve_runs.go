@@ -15,7 +15,7 @@ const (
 )
 
 func problemNet(scope *store.Scope, p problem.Net) (*net, error) {
-	return passingNet(scope, &pb.NetSpec{Neurons: uint32(p.Neurons), Units: p.Units}, p.Weights, p.Input)
+	return passingNet(scope, &pb.NetSpec{Neurons: uint32(p.Neurons), Units: p.Units, Layout: p.Layout}, p.Weights, p.Input)
 }
 
 // sharedNet is the net of all runs.

@@ -16,6 +16,7 @@ import (
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/chart"
 	"github.com/hopnet-project/hopnet/internal/display"
+	"github.com/hopnet-project/hopnet/internal/format/instance"
 )
 
 // solveOptions is the flags that all problems share.
@@ -36,6 +37,8 @@ type task struct {
 	problem client.Problem
 	// objective and solution name those for people. With no name, the objective says nothing and is not shown.
 	objective, solution string
+	// convention says how the file was read, where formats differ.
+	convention string
 	// panels draws the answer, beside a continuous run's activations and energy. It is also called if there is none.
 	panels func(*client.Solved) []chart.Panel
 	// startOut starts --out if the problem has a format of its own for that path, and otherwise returns nil.
@@ -76,6 +79,7 @@ Ctrl-C prints the best so far.`,
 	flags.StringVar(&o.plot, "plot", "", "draw the best run into a .svg or .png `file`")
 	command.AddCommand(
 		o.tspCommand(), o.queensCommand(), o.oneHotCommand(), o.assignCommand(), o.adcCommand(), o.misCommand(),
+		o.maxCutCommand(), o.quadraticCommand(instance.QUBO), o.quadraticCommand(instance.Ising),
 	)
 	return command
 }
@@ -125,6 +129,7 @@ func (o *solveOptions) solves(read func(args []string) (task, error)) func(*cobr
 			return err
 		}
 		result := o.resultOf(t, solved, err != nil)
+		o.annotate(&result, t, solved)
 		if err := save(solved); err != nil {
 			return err
 		}

@@ -15,8 +15,9 @@ func (o *solveOptions) misCommand() *cobra.Command {
 		Use:   "mis FILE",
 		Short: "Find many vertices of a graph with no edge between them",
 		Long: `Find an independent set of a graph: many vertices, or heavy ones, with no edge between them.
+By default a symmetric net is annealed. An edge within the set costs 33/32 of its lighter end, or as --coefficients says.
 The triangular net has one fixed point for each order of the vertices: a set that cannot grow, not always the largest.`,
-		Example: "  hopctl solve mis karate.gph --method triangular",
+		Example: "  hopctl solve mis keller4.clq --complement --time-limit 1s\n  hopctl solve mis karate.gph --method triangular",
 		Args:    arguments(1, 1),
 		RunE: o.solves(func(args []string) (task, error) {
 			graph, err := instance.ReadGraph(args[0], fileFormat)
@@ -25,7 +26,7 @@ The triangular net has one fixed point for each order of the vertices: a set tha
 			}
 			spec.Vertices, spec.Triangular = uint32(graph.Vertices), method == "triangular"
 			t := task{problem: client.IndependentSet(spec, entriesOf(graph.Edges), graph.VertexWeights), objective: "size", solution: "Vertices"}
-			if graph.VertexWeights != nil {
+			if t.convention = graph.Convention; graph.VertexWeights != nil {
 				t.objective = "weight"
 			}
 			return t, nil

@@ -12,6 +12,7 @@ import (
 
 type solveJSON struct {
 	costJSON
+	annealJSON
 	Best         *bestJSON      `json:"best"`
 	Codes        []int32        `json:"codes,omitempty"`
 	Coefficients []float32      `json:"coefficients,omitempty"` // that adapted
@@ -78,11 +79,15 @@ func (a *app) resultOf(t task, solved *client.Solved, interrupted bool) solveJSO
 }
 
 func (o *solveOptions) write(w io.Writer, t task, solved *client.Solved, result solveJSON) (err error) {
+	if t.convention != "" {
+		fmt.Fprintln(w, t.convention)
+	}
 	if t.write != nil {
 		err = t.write(w, solved)
 	} else {
 		t.writeAnswer(w, solved, result)
 	}
+	result.annealJSON.write(w, result.Repeat)
 	if solved.Attempt != nil && (o.timeLimit > 0 || result.Interrupted) && t.write == nil && len(solved.Runs) > 0 {
 		fmt.Fprintf(w, "To repeat this, give --runs %d --steps %d and no time limit.\n", result.Repeat.Runs, result.Repeat.Steps)
 	}

@@ -85,6 +85,9 @@ func newIndependentSet(spec *pb.IndependentSet, data Data, given *pb.SolveSettin
 	if err != nil {
 		return nil, err
 	}
+	if !spec.Triangular {
+		return newAnnealedSet(g, given)
+	}
 	return newTriangularSet(g, given)
 }
 

@@ -32,6 +32,9 @@ type Problem struct {
 	// Sweeps is the dynamics of discrete runs from random starts, with their temperatures if they anneal.
 	Sweeps func(sweeps int) (settings *pb.RecallSettings, anneal []float64)
 
+	// Annealer, if not nil, gives Sweeps its temperatures, and reads states in place of Read.
+	Annealer *Annealer
+
 	// Read checks a run's final state against the instance. A continuous neuron is on above a half.
 	Read func(run int, on bitvec.Vector) Answer
 }
@@ -40,6 +43,7 @@ type Problem struct {
 type Net struct {
 	Neurons int
 	Units   pb.Units
+	Layout  pb.Layout // or unspecified, for the engine to choose
 	Weights weights.Source
 	Input   []float64 // or nil
 }
@@ -90,6 +94,8 @@ func New(header *pb.SolveHeader, data Data) (*Problem, error) {
 		return newConverter(instance.Converter, data.Vector, s)
 	case *pb.SolveHeader_IndependentSet:
 		return newIndependentSet(instance.IndependentSet, data, s)
+	case *pb.SolveHeader_Quadratic:
+		return newQuadratic(instance.Quadratic, data, s)
 	}
 	return nil, errors.New("this release does not know that problem")
 }

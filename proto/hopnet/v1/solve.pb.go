@@ -96,6 +96,7 @@ type SolveHeader struct {
 	//	*SolveHeader_Assignment
 	//	*SolveHeader_Converter
 	//	*SolveHeader_IndependentSet
+	//	*SolveHeader_Quadratic
 	Problem       isSolveHeader_Problem `protobuf_oneof:"problem"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -206,6 +207,15 @@ func (x *SolveHeader) GetIndependentSet() *IndependentSet {
 	return nil
 }
 
+func (x *SolveHeader) GetQuadratic() *Quadratic {
+	if x != nil {
+		if x, ok := x.Problem.(*SolveHeader_Quadratic); ok {
+			return x.Quadratic
+		}
+	}
+	return nil
+}
+
 type isSolveHeader_Problem interface {
 	isSolveHeader_Problem()
 }
@@ -240,6 +250,11 @@ type SolveHeader_IndependentSet struct {
 	IndependentSet *IndependentSet `protobuf:"bytes,8,opt,name=independent_set,json=independentSet,proto3,oneof"`
 }
 
+type SolveHeader_Quadratic struct {
+	// A cut, a QUBO or an Ising model.
+	Quadratic *Quadratic `protobuf:"bytes,9,opt,name=quadratic,proto3,oneof"`
+}
+
 func (*SolveHeader_Tsp) isSolveHeader_Problem() {}
 
 func (*SolveHeader_Queens) isSolveHeader_Problem() {}
@@ -251,6 +266,8 @@ func (*SolveHeader_Assignment) isSolveHeader_Problem() {}
 func (*SolveHeader_Converter) isSolveHeader_Problem() {}
 
 func (*SolveHeader_IndependentSet) isSolveHeader_Problem() {}
+
+func (*SolveHeader_Quadratic) isSolveHeader_Problem() {}
 
 // Zero or nothing leaves a setting to the method, and a method refuses one that it would not use.
 type SolveSettings struct {
@@ -862,7 +879,11 @@ type Attempt struct {
 	// What to try if no run is valid.
 	Advice string `protobuf:"bytes,4,opt,name=advice,proto3" json:"advice,omitempty"`
 	// If coefficients were adapted first, their history. The runs use the last.
-	Tuning        []*Adapted `protobuf:"bytes,5,rep,name=tuning,proto3" json:"tuning,omitempty"`
+	Tuning []*Adapted `protobuf:"bytes,5,rep,name=tuning,proto3" json:"tuning,omitempty"`
+	// If a discrete net is annealed, how.
+	Cooling *Cooling `protobuf:"bytes,6,opt,name=cooling,proto3" json:"cooling,omitempty"`
+	// Set on a short attempt that only stands in until a later one has an answer.
+	Preview       bool `protobuf:"varint,7,opt,name=preview,proto3" json:"preview,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -930,6 +951,20 @@ func (x *Attempt) GetTuning() []*Adapted {
 		return x.Tuning
 	}
 	return nil
+}
+
+func (x *Attempt) GetCooling() *Cooling {
+	if x != nil {
+		return x.Cooling
+	}
+	return nil
+}
+
+func (x *Attempt) GetPreview() bool {
+	if x != nil {
+		return x.Preview
+	}
+	return false
 }
 
 // The end of a run, checked against the instance.
@@ -1173,7 +1208,7 @@ var File_hopnet_v1_solve_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_solve_proto_rawDesc = "" +
 	"\n" +
-	"\x15hopnet/v1/solve.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x13hopnet/v1/run.proto\"\xb6\x03\n" +
+	"\x15hopnet/v1/solve.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x19hopnet/v1/quadratic.proto\x1a\x13hopnet/v1/run.proto\"\xec\x03\n" +
 	"\vSolveHeader\x124\n" +
 	"\bsettings\x18\x01 \x01(\v2\x18.hopnet.v1.SolveSettingsR\bsettings\x122\n" +
 	"\texecution\x18\x02 \x01(\v2\x14.hopnet.v1.ExecutionR\texecution\x12\"\n" +
@@ -1184,7 +1219,8 @@ const file_hopnet_v1_solve_proto_rawDesc = "" +
 	"assignment\x18\x06 \x01(\v2\x15.hopnet.v1.AssignmentH\x00R\n" +
 	"assignment\x124\n" +
 	"\tconverter\x18\a \x01(\v2\x14.hopnet.v1.ConverterH\x00R\tconverter\x12D\n" +
-	"\x0findependent_set\x18\b \x01(\v2\x19.hopnet.v1.IndependentSetH\x00R\x0eindependentSetB\t\n" +
+	"\x0findependent_set\x18\b \x01(\v2\x19.hopnet.v1.IndependentSetH\x00R\x0eindependentSet\x124\n" +
+	"\tquadratic\x18\t \x01(\v2\x14.hopnet.v1.QuadraticH\x00R\tquadraticB\t\n" +
 	"\aproblem\"\xe2\x03\n" +
 	"\rSolveSettings\x12\x12\n" +
 	"\x04runs\x18\x01 \x01(\rR\x04runs\x12\x14\n" +
@@ -1237,13 +1273,15 @@ const file_hopnet_v1_solve_proto_rawDesc = "" +
 	"\fSolveRequest\x120\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.hopnet.v1.SolveHeaderH\x00R\x06header\x12(\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x10.hopnet.v1.ChunkH\x00R\x05chunkB\t\n" +
-	"\amessage\"\x93\x01\n" +
+	"\amessage\"\xdb\x01\n" +
 	"\aAttempt\x12\x12\n" +
 	"\x04runs\x18\x01 \x01(\rR\x04runs\x12\x14\n" +
 	"\x05steps\x18\x02 \x01(\rR\x05steps\x12\x1a\n" +
 	"\bmaximize\x18\x03 \x01(\bR\bmaximize\x12\x16\n" +
 	"\x06advice\x18\x04 \x01(\tR\x06advice\x12*\n" +
-	"\x06tuning\x18\x05 \x03(\v2\x12.hopnet.v1.AdaptedR\x06tuning\"\x82\x01\n" +
+	"\x06tuning\x18\x05 \x03(\v2\x12.hopnet.v1.AdaptedR\x06tuning\x12,\n" +
+	"\acooling\x18\x06 \x01(\v2\x12.hopnet.v1.CoolingR\acooling\x12\x18\n" +
+	"\apreview\x18\a \x01(\bR\apreview\"\x82\x01\n" +
 	"\bSolveRun\x12\x14\n" +
 	"\x05valid\x18\x01 \x01(\bR\x05valid\x12\x1c\n" +
 	"\tobjective\x18\x02 \x01(\x01R\tobjective\x12\x14\n" +
@@ -1297,12 +1335,14 @@ var file_hopnet_v1_solve_proto_goTypes = []any{
 	(*Portrait)(nil),            // 12: hopnet.v1.Portrait
 	(*SolveResponse)(nil),       // 13: hopnet.v1.SolveResponse
 	(*Execution)(nil),           // 14: hopnet.v1.Execution
-	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
-	(*Chunk)(nil),               // 16: hopnet.v1.Chunk
-	(*Adapted)(nil),             // 17: hopnet.v1.Adapted
-	(Outcome)(0),                // 18: hopnet.v1.Outcome
-	(*EnergySample)(nil),        // 19: hopnet.v1.EnergySample
-	(*Summary)(nil),             // 20: hopnet.v1.Summary
+	(*Quadratic)(nil),           // 15: hopnet.v1.Quadratic
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
+	(*Chunk)(nil),               // 17: hopnet.v1.Chunk
+	(*Adapted)(nil),             // 18: hopnet.v1.Adapted
+	(*Cooling)(nil),             // 19: hopnet.v1.Cooling
+	(Outcome)(0),                // 20: hopnet.v1.Outcome
+	(*EnergySample)(nil),        // 21: hopnet.v1.EnergySample
+	(*Summary)(nil),             // 22: hopnet.v1.Summary
 }
 var file_hopnet_v1_solve_proto_depIdxs = []int32{
 	2,  // 0: hopnet.v1.SolveHeader.settings:type_name -> hopnet.v1.SolveSettings
@@ -1313,22 +1353,24 @@ var file_hopnet_v1_solve_proto_depIdxs = []int32{
 	6,  // 5: hopnet.v1.SolveHeader.assignment:type_name -> hopnet.v1.Assignment
 	7,  // 6: hopnet.v1.SolveHeader.converter:type_name -> hopnet.v1.Converter
 	8,  // 7: hopnet.v1.SolveHeader.independent_set:type_name -> hopnet.v1.IndependentSet
-	15, // 8: hopnet.v1.SolveSettings.time_limit:type_name -> google.protobuf.Duration
-	0,  // 9: hopnet.v1.Tsp.method:type_name -> hopnet.v1.TspMethod
-	1,  // 10: hopnet.v1.SolveRequest.header:type_name -> hopnet.v1.SolveHeader
-	16, // 11: hopnet.v1.SolveRequest.chunk:type_name -> hopnet.v1.Chunk
-	17, // 12: hopnet.v1.Attempt.tuning:type_name -> hopnet.v1.Adapted
-	18, // 13: hopnet.v1.SolveRun.outcome:type_name -> hopnet.v1.Outcome
-	19, // 14: hopnet.v1.Portrait.samples:type_name -> hopnet.v1.EnergySample
-	10, // 15: hopnet.v1.SolveResponse.attempt:type_name -> hopnet.v1.Attempt
-	11, // 16: hopnet.v1.SolveResponse.runs:type_name -> hopnet.v1.SolveRun
-	12, // 17: hopnet.v1.SolveResponse.portrait:type_name -> hopnet.v1.Portrait
-	20, // 18: hopnet.v1.SolveResponse.summary:type_name -> hopnet.v1.Summary
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	15, // 8: hopnet.v1.SolveHeader.quadratic:type_name -> hopnet.v1.Quadratic
+	16, // 9: hopnet.v1.SolveSettings.time_limit:type_name -> google.protobuf.Duration
+	0,  // 10: hopnet.v1.Tsp.method:type_name -> hopnet.v1.TspMethod
+	1,  // 11: hopnet.v1.SolveRequest.header:type_name -> hopnet.v1.SolveHeader
+	17, // 12: hopnet.v1.SolveRequest.chunk:type_name -> hopnet.v1.Chunk
+	18, // 13: hopnet.v1.Attempt.tuning:type_name -> hopnet.v1.Adapted
+	19, // 14: hopnet.v1.Attempt.cooling:type_name -> hopnet.v1.Cooling
+	20, // 15: hopnet.v1.SolveRun.outcome:type_name -> hopnet.v1.Outcome
+	21, // 16: hopnet.v1.Portrait.samples:type_name -> hopnet.v1.EnergySample
+	10, // 17: hopnet.v1.SolveResponse.attempt:type_name -> hopnet.v1.Attempt
+	11, // 18: hopnet.v1.SolveResponse.runs:type_name -> hopnet.v1.SolveRun
+	12, // 19: hopnet.v1.SolveResponse.portrait:type_name -> hopnet.v1.Portrait
+	22, // 20: hopnet.v1.SolveResponse.summary:type_name -> hopnet.v1.Summary
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_hopnet_v1_solve_proto_init() }
@@ -1338,6 +1380,7 @@ func file_hopnet_v1_solve_proto_init() {
 	}
 	file_hopnet_v1_evolve_proto_init()
 	file_hopnet_v1_net_proto_init()
+	file_hopnet_v1_quadratic_proto_init()
 	file_hopnet_v1_run_proto_init()
 	file_hopnet_v1_solve_proto_msgTypes[0].OneofWrappers = []any{
 		(*SolveHeader_Tsp)(nil),
@@ -1346,6 +1389,7 @@ func file_hopnet_v1_solve_proto_init() {
 		(*SolveHeader_Assignment)(nil),
 		(*SolveHeader_Converter)(nil),
 		(*SolveHeader_IndependentSet)(nil),
+		(*SolveHeader_Quadratic)(nil),
 	}
 	file_hopnet_v1_solve_proto_msgTypes[1].OneofWrappers = []any{}
 	file_hopnet_v1_solve_proto_msgTypes[8].OneofWrappers = []any{
