@@ -202,7 +202,7 @@ func (v *factoredView) visit(t *tile, changed []uint64) uint64 {
 
 func (v *factoredView) roundCuts(n int) {
 	for k, cut := range v.cuts.real[:n] {
-		v.cuts.whole[k] = int64(math.Ceil(max(-0x1p60, min(cut, 0x1p60))))
+		v.cuts.whole[k] = int64(math.Ceil(within(cut, 0x1p60)))
 	}
 	v.cutsSet = true
 }

@@ -100,14 +100,22 @@ func integer[F kernel.Field]() bool { return F(1)/2 == 0 }
 
 // cut is the least f whose h reaches the given cut, which may be infinite.
 func (s *scale[F]) cut(cut, rowSum float64) F {
-	fine := s.grid / s.boost
-	cut = math.Ceil(max(-2*s.bound-s.grid, min(cut, 2*s.bound+s.grid))/fine) * fine
-	f := (cut - s.off*rowSum) / s.step * s.boost
-	if integer[F]() {
-		limit := s.bound*s.boost + 1
-		f = max(-limit, min(math.Ceil(f), limit))
+	half := 1.5 - s.step/2 // 1/step
+	if integer[F]() {      // the grid is 1
+		return F(within(math.Ceil((math.Ceil(cut*s.boost)-s.off*rowSum*s.boost)*half), s.bound*s.boost+1))
 	}
-	return F(f)
+	return F((math.Ceil(within(cut, 2*s.bound+s.grid)/s.grid)*s.grid - s.off*rowSum) * half)
+}
+
+// within keeps x between -limit and limit. It is several times faster than min and max, which look for NaN.
+func within(x, limit float64) float64 {
+	if x > limit {
+		return limit
+	}
+	if x < -limit {
+		return -limit
+	}
+	return x
 }
 
 // field is h.

@@ -27,6 +27,7 @@ type windows struct {
 	tileLength    int
 	writers       []flipWriter // for each peer, the changes of this partition's proposals
 	amended       bool         // whether there are any
+	undone        []flip       // by place in the window
 }
 
 // order is the runs that visit neurons in one order, and the proposals in its window.
@@ -39,14 +40,15 @@ type order struct {
 	window    []uint32 // the part of neurons that the token covers
 	first     uint32   // its first place
 	proposals []proposal
-	stale     uint64 // the lanes in which the own proposals must be worked out again
-	from      int    // and from where in the window
+	from      int    // the first proposal that is amended
+	stale     uint64 // the lanes in which own proposals are being worked out again
 }
 
 // proposal is the flip at one place, as the view shows it.
 type proposal struct {
 	lanes, on uint64
 	passport  []uint64
+	amended   uint64 // the lanes that a peer has just changed, in which all later proposals are in doubt
 }
 
 // amendment is a peer's new proposal.
@@ -115,7 +117,7 @@ func (w *windows) visitOrders(length int, firstPlace uint32) {
 		for k, o := range w.orders {
 			o.window, o.first, o.offset = o.neurons[start:start+size], firstPlace+uint32(start), k*size
 			o.proposals = append(o.proposals[:0], make([]proposal, size)...)
-			o.stale, o.from = o.lanes&w.live, 0
+			o.proposals[0].amended, o.from = o.lanes&w.live, 0
 		}
 		for w.negotiate(size) {
 		}
@@ -151,7 +153,8 @@ func (w *windows) negotiate(size int) bool {
 		w.undo(o)
 	}
 	for _, a := range amendments {
-		a.order.proposals[a.at] = a.proposal
+		p := &a.order.proposals[a.at]
+		p.lanes, p.on, p.passport = a.lanes, a.on, a.passport
 	}
 	if size == 1 { // the plain token: one place cannot depend on another
 		for _, o := range w.orders {
@@ -162,10 +165,14 @@ func (w *windows) negotiate(size int) bool {
 	return slices.ContainsFunc(received, func(marker *pb.Delta) bool { return len(marker.Tally) > 0 })
 }
 
-// propose works through the stale part of the window.
+// propose works through the window, in each lane from its first amendment on.
 func (w *windows) propose(o *order) {
-	for at := o.from; at < len(o.window) && o.stale != 0; at++ {
-		neuron := o.window[at]
+	for at := o.from; at < len(o.window); at++ {
+		neuron, p := o.window[at], &o.proposals[at]
+		if p.amended != 0 {
+			w.visitTile(o)
+			o.stale, p.amended = o.stale|p.amended, 0
+		}
 		if i := int(neuron) - w.first; w.owns(int(neuron)) {
 			if w.inTile[i] || w.tileLength == tileSize {
 				w.visitTile(o)
@@ -173,7 +180,7 @@ func (w *windows) propose(o *order) {
 			w.inTile[i] = true
 			w.visited[w.tileLength], w.places[w.tileLength] = uint32(i), o.first+uint32(at)
 			w.tileLength++
-		} else if p := &o.proposals[at]; p.lanes&o.stale != 0 {
+		} else if p.lanes&o.stale != 0 {
 			w.visitTile(o)
 			w.view.turn(flip{neuron, p.lanes & o.stale, p.on & o.stale}, p.passport)
 		}
@@ -220,17 +227,23 @@ func (w *windows) readAmendments(amendments []amendment, data []byte, size int) 
 		if old.lanes == 0 {
 			old.passport = raw.As[uint64](r.take(8 * w.passportWords))
 		}
-		o.stale, o.from = o.stale|(old.lanes^f.lanes)|(old.on^f.on), min(o.from, at)
-		amendments = append(amendments, amendment{o, at, proposal{f.lanes, f.on, old.passport}})
+		o.proposals[at].amended, o.from = (old.lanes^f.lanes)|(old.on^f.on), min(o.from, at)
+		amendments = append(amendments, amendment{o, at, proposal{lanes: f.lanes, on: f.on, passport: old.passport}})
 	}
 	return amendments
 }
 
-// undo takes the stale flips back out of the view, last first.
+// undo takes the flips that are in doubt back out of the view, last first.
 func (w *windows) undo(o *order) {
-	for at := len(o.window) - 1; at >= o.from; at-- {
-		if p := &o.proposals[at]; p.lanes&o.stale != 0 {
-			w.view.turn(flip{o.window[at], p.lanes & o.stale, p.lanes & o.stale &^ p.on}, p.passport)
+	var doubted uint64
+	w.undone = w.undone[:0]
+	for at := o.from; at < len(o.window); at++ {
+		p := &o.proposals[at]
+		if doubted |= p.amended; p.lanes&doubted != 0 {
+			w.undone = append(w.undone, flip{uint32(at), p.lanes & doubted, p.lanes & doubted &^ p.on})
 		}
+	}
+	for _, f := range slices.Backward(w.undone) {
+		w.view.turn(flip{o.window[f.at], f.lanes, f.on}, o.proposals[f.at].passport)
 	}
 }

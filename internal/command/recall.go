@@ -143,7 +143,7 @@ func (o *recallOptions) run(ctx context.Context, c *client.Client, args []string
 func (r *recalling) prepare(ctx context.Context, files []string) (err error) {
 	r.request = client.Recall{
 		Net: r.net.Name, Stored: r.stored, First: r.first, Repeats: r.runs, Flip: r.flip, Execution: r.execution(r.span),
-		Starts: r.plot != "" || !r.json,
+		Starts: r.plot != "" || !r.json && r.net.Spec.GetPicture() != nil,
 		Settings: &client.RecallSettings{
 			Schedule: r.schedule, Fraction: r.fraction, Delay: uint32(r.delay), Temperature: r.temperature,
 			Sweeps: uint32(r.sweeps), Window: uint32(r.window), Seed: r.seed,
