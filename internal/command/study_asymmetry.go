@@ -31,22 +31,23 @@ func (a *app) asymmetryCommand() *cobra.Command {
 		Long: `Measure what happens as weights lose their symmetry.
 With --discrete, it runs Gaussian nets from random states, and counts fixed points and the lengths of cycles.
 With the NAME of a memory, it spoils copies of its weights, and measures how well they recall.`,
-		Example: `  hopctl study asymmetry --discrete --neurons 16,32,64 --plot cycles.svg
+		Example: `  hopctl study asymmetry --discrete --neurons 16,24,32 --plot cycles.svg
   hopctl study asymmetry faces --perturbations 0,1,2,4 --dilutions 0,0.5`,
 		Args: arguments(0, 1), ValidArgsFunction: a.completeNets, RunE: a.onCluster(o.run),
 	}
 	flags := command.Flags()
-	sizesFlag(flags, &o.neurons, nil, "the sizes of the nets (default 16,32,64)")
+	sizesFlag(flags, &o.neurons, nil, "the sizes of the nets (default 12,16,24)")
 	listFlag(flags, &o.symmetries, "symmetries", []float64{-1, -0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1}, realBetween(-1, 1), "correlations between w_ij and w_ji")
 	countFlag(flags, &o.runs, "runs", 8, "random starts of each net")
 	flags.BoolVar(&o.discrete, "discrete", false, "study discrete nets")
 	schedulesFlags(command, &o.schedules, oneEach(client.Sequential, client.Synchronous))
-	positive(flags, &o.sweeps, "sweeps", 0, "the limit of a discrete run (default 1000, and 50 for a memory)")
+	positive(flags, &o.sweeps, "sweeps", 0, "the limit of a discrete run (default 10000, and 50 for a memory)")
 	listFlag(flags, &o.perturbations, "perturbations", []float64{0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4}, realBetween(0, 1e6), "noise on a memory's weights, as multiples of their root mean square")
 	listFlag(flags, &o.dilutions, "dilutions", []float64{0}, realBetween(0, 1), "shares of a memory's connections to cut")
 	realFlag(flags, &o.flip, "flip", 0.1, 0, 1, "turn over this share of each probe's neurons")
 	countFlag(flags, &o.probes, "probes", 8, "patterns to recall from each copy of a memory")
-	o.addFlags(flags, 10)
+	o.addFlags(flags, 0)
+	flags.Lookup("trials").Usage += " (default 50 with --discrete, and else 5)"
 	return command
 }
 
@@ -60,7 +61,11 @@ func (o *asymmetryOptions) run(ctx context.Context, c *client.Client, args []str
 	); err != nil {
 		return err
 	}
-	if named {
+	if o.discrete {
+		o.trials = cmp.Or(o.trials, 50)
+		return o.cycles(ctx, c)
+	}
+	if o.trials = cmp.Or(o.trials, 5); named {
 		return o.perturb(ctx, c, args[0])
 	}
 	return o.cycles(ctx, c)
@@ -75,8 +80,8 @@ func (o *asymmetryOptions) sizes(otherwise ...int) []int {
 
 func (o *asymmetryOptions) cycles(ctx context.Context, c *client.Client) error {
 	s := study.Cycles{
-		Common: o.common(), Neurons: o.sizes(16, 32, 64), Symmetries: o.symmetries, Schedules: o.schedules, Runs: o.runs,
-		Sweeps: cmp.Or(o.sweeps, 1000),
+		Common: o.common(), Neurons: o.sizes(12, 16, 24), Symmetries: o.symmetries, Schedules: o.schedules, Runs: o.runs,
+		Sweeps: cmp.Or(o.sweeps, 10_000),
 	}
 	if err := cmp.Or(
 		checkPoints(s.Count(), len(s.Neurons), len(s.Symmetries)), o.checkPanels(3*s.Count()), o.checkSchedules(s.Schedules, o.partitions),

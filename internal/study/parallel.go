@@ -34,7 +34,8 @@ type Parallel struct {
 // Study has a point for each schedule and number of partitions.
 func (s Parallel) Study(ctx context.Context, c *client.Client) (Study, error) {
 	starts, err := s.starts(ctx, c)
-	study := Study{timed: true}
+	most := &client.Execution{Partitions: uint32(slices.Max(s.Partitions))}
+	study := Study{timed: true, hardest: []client.Recall{{Net: s.Net.Name, Execution: most}}}
 	for _, u := range s.all() {
 		for _, partitions := range s.splits() {
 			request := starts

@@ -20,6 +20,10 @@ type Phase struct {
 	BurnIn, Sweeps int // Sweeps follow the burn-in
 }
 
+// coldest stands for a temperature of zero. It is the heat bath's limit: ties go either way, and a run makes all of its
+// sweeps.
+const coldest = 1e-30
+
 // Study has a point for each schedule, size, load and temperature.
 func (s Phase) Study() (study Study) {
 	for _, u := range s.all() {
@@ -30,11 +34,11 @@ func (s Phase) Study() (study Study) {
 				m := memory{rule: client.Hebb, neurons: neurons, patterns: Patterns(neurons, load)}
 				request := func(seed uint64, temperature float64) client.Recall {
 					settings := u.settings(s.BurnIn+s.Sweeps, seed)
-					settings.Temperature, settings.Record = temperature, &pb.Record{States: true}
+					settings.Temperature, settings.Record = max(temperature, coldest), &pb.Record{States: true}
 					return client.Recall{Recipe: m.recipe(seed), Stored: true, First: 1, Repeats: 2, Settings: settings, Execution: execution}
 				}
 				if neurons == slices.Max(s.Neurons) && load == slices.Max(s.Loads) {
-					largest = request(s.Seed, slices.Min(s.Temperatures))
+					largest = request(s.Seed, 1)
 				}
 				for _, temperature := range s.Temperatures {
 					parameters := slices.Concat(placement, Fields{{"neurons", neurons}, {"load", load}, {"patterns", m.patterns}, {"temperature", temperature}})
