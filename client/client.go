@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -23,13 +24,16 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-// patience is how long a call waits for a coordinator that it has lost.
-const patience = time.Minute
+const (
+	patience  = time.Minute // how long a call waits for a coordinator that it has lost
+	maxLosses = 8           // how often that wait starts afresh, so that a call that ends every coordinator ends too
+)
 
 // Client talks to one coordinator. It is safe for concurrent use.
 type Client struct {
-	conn *grpc.ClientConn
-	api  pb.HopnetServiceClient
+	conn    *grpc.ClientConn
+	api     pb.HopnetServiceClient
+	reached atomic.Bool // whether the coordinator was ever there
 }
 
 // Dial returns a client of the coordinator at an address. It connects with the first call. tlsDir is a client or
@@ -51,7 +55,9 @@ func Dial(address, tlsDir string) (*Client, error) {
 }
 
 // New returns a client that takes over a connection.
-func New(conn *grpc.ClientConn) *Client { return &Client{conn, pb.NewHopnetServiceClient(conn)} }
+func New(conn *grpc.ClientConn) *Client {
+	return &Client{conn: conn, api: pb.NewHopnetServiceClient(conn)}
+}
 
 // Close ends the client's calls and its connection.
 func (c *Client) Close() error { return c.conn.Close() }
@@ -65,20 +71,32 @@ func IsBadInput(err error) bool {
 	return false
 }
 
-// retry makes a call, and makes it again while a coordinator that was there at its start is unavailable. Each try has
-// a context of its own, which ends with it.
+// final is an error of the caller's own, which ends a call whatever its code.
+type final struct{ error }
+
+func (f final) Unwrap() error { return f.error }
+
+// retry makes a call, and makes it again while a coordinator that was once there is unavailable. Each try has a context
+// of its own, which ends with it.
 func (c *Client) retry(ctx context.Context, call func(ctx context.Context) error) error {
-	reached := c.connect(ctx)
-	for lost := time.Now(); ; {
+	if !c.reached.Load() && c.connect(ctx) {
+		c.reached.Store(true)
+	}
+	var lost time.Time
+	for losses := 0; ; {
 		began := time.Now()
 		try, cancel := context.WithCancel(ctx)
 		err := call(try)
-		if cancel(); status.Code(err) != codes.Unavailable || !reached {
+		cancel()
+		if own, ok := errors.AsType[final](err); ok {
+			return own.error
+		} else if status.Code(err) != codes.Unavailable || !c.reached.Load() {
 			return err
 		}
-		if time.Since(began) > patience/4 { // it had got through again
-			lost = time.Now()
-		} else if time.Since(lost) > patience {
+		if losses == 0 || time.Since(began) > patience/4 { // it had got through again
+			lost, losses = time.Now(), losses+1
+		}
+		if time.Since(lost) > patience || losses > maxLosses {
 			return err
 		}
 		select {
@@ -158,11 +176,11 @@ func receiveAll[Message any](recv func() (Message, error), take func(Message) er
 		message, err := recv()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			err = take(message)
-		}
-		if err != nil {
+		} else if err != nil {
 			return err
+		}
+		if err := take(message); err != nil {
+			return final{err}
 		}
 	}
 }

@@ -15,13 +15,19 @@ import (
 )
 
 const (
-	maxAttempts = 8
+	maxLosses   = 8
 	defaultSpan = 2048
 	feedsAhead  = 8
 )
 
 // lossError ends an attempt that a replay can make good.
-type lossError struct{ error }
+type lossError struct {
+	error
+	planned bool // the node was told to stop, so a long batch outlasts a rolling restart of any number of nodes
+}
+
+// lossOf is called under the lock.
+func lossOf(m *member, cause error) *lossError { return &lossError{cause, m.beat.GetDraining()} }
 
 // run makes one batch, replaying it from its start after each loss of a node. jobs has each partition's work, and
 // onFrame gets each frame once, as a share from each partition. It is safe for concurrent use, up to the lease's width.
@@ -29,20 +35,22 @@ func (l *lease) run(ctx context.Context, jobs []*pb.Job, onFrame func([]*pb.Fram
 	t, done := l.idlest()
 	defer done()
 	conductor := newConductor(l.execution)
-	for tries := 1; ; tries++ {
+	for losses := 0; ; {
 		results, err := l.attempt(ctx, t, conductor, jobs, onFrame)
-		if _, lost := errors.AsType[*lossError](err); !lost {
+		if loss, lost := errors.AsType[*lossError](err); !lost {
 			return results, err
+		} else if !loss.planned {
+			losses++
 		}
-		if tries == maxAttempts {
-			return nil, status.Errorf(codes.Aborted, "gave up after %d losses of a node; the last time, %v", tries, err)
+		if losses == maxLosses {
+			return nil, status.Errorf(codes.Aborted, "gave up after %d losses of a node; the last time, %v", losses, err)
 		}
 		l.c.mu.Lock()
 		l.c.recoveries++
 		l.c.mu.Unlock()
 		l.c.config.Log.Info("replaying a batch", "kind", l.kind, "net", l.net.Name, "cause", err)
 		select {
-		case <-time.After(time.Duration(tries) * 20 * time.Millisecond):
+		case <-time.After(time.Duration(max(losses, 1)) * 20 * time.Millisecond):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -110,7 +118,7 @@ func (c *Coordinator) begin(ctx context.Context, conductor *round.Conductor, mem
 	for p, m := range members {
 		peers[p], starts[p].Peers = &pb.Peer{Id: m.ID, Address: m.Address}, peers
 		if m.attempts++; m.gone {
-			a.fail(&lossError{errors.New("node " + m.Name + " was lost")})
+			a.fail(lossOf(m, errors.New("node "+m.Name+" was lost")))
 		}
 	}
 	a.send(conductor.Begin(a.job.Epoch, a.job.Job, starts))

@@ -19,7 +19,7 @@ import (
 )
 
 // keptOperations is how many changes to one net may come between a change and its retry.
-const keptOperations = 32
+const keptOperations = 1024
 
 // PutNet creates a net, or stores or forgets patterns.
 func (c *Coordinator) PutNet(stream pb.HopnetService_PutNetServer) error {
@@ -45,6 +45,11 @@ func (c *Coordinator) PutNet(stream pb.HopnetService_PutNetServer) error {
 	if err != nil {
 		return err
 	}
+	done, err := c.changes.take(stream.Context(), header.Name)
+	if err != nil {
+		return err
+	}
+	defer done()
 	defer c.retire(header.Name)
 	n, err := c.change(stream.Context(), b, header)
 	for errors.Is(err, store.ErrConflict) {

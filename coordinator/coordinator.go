@@ -15,6 +15,9 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
+// lookAgain is how often a waiting call checks the conditions that depend on time.
+const lookAgain = 100 * time.Millisecond
+
 // Config is what a coordinator needs.
 type Config struct {
 	Store   *store.Store
@@ -38,13 +41,18 @@ type Coordinator struct {
 	stop    context.CancelFunc
 	streams sync.WaitGroup
 	names   nameCache
+	changes turns
 
 	mu         sync.Mutex
 	changed    chan struct{} // closed and replaced when nodes or their free memory change
 	members    map[string]*member
 	refused    map[string]string // why, by node id
 	attempts   map[uint64]*attempt
-	leases     map[*lease]bool
+	running    map[*lease]bool
+	waiting    []*lease  // the oldest first
+	moving     int       // batches that wait for a place for a lost partition
+	departed   []*member // nodes that left a moment ago, and may be restarting
+	lastJoin   time.Time
 	lastID     uint64 // of calls, jobs and shards
 	losses     uint64
 	recoveries uint64
@@ -54,7 +62,7 @@ type Coordinator struct {
 func New(config Config) *Coordinator {
 	c := &Coordinator{
 		config: config, began: time.Now(), changed: make(chan struct{}),
-		members: map[string]*member{}, refused: map[string]string{}, attempts: map[uint64]*attempt{}, leases: map[*lease]bool{},
+		members: map[string]*member{}, refused: map[string]string{}, attempts: map[uint64]*attempt{}, running: map[*lease]bool{},
 	}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	c.metrics = newMetrics(config.Metrics, c)
@@ -73,21 +81,27 @@ func (c *Coordinator) Close() {
 func (c *Coordinator) announce() {
 	close(c.changed)
 	c.changed = make(chan struct{})
+	c.admit()
 }
 
 // await calls try under the lock, again after each change, until it reports true or fails.
 func (c *Coordinator) await(ctx context.Context, try func(waited time.Duration) (bool, error)) error {
-	for began := time.Now(); ; {
+	var changed chan struct{}
+	began := time.Now()
+	locked := func() (bool, error) {
 		c.mu.Lock()
-		done, err := try(time.Since(began))
-		changed := c.changed
-		c.mu.Unlock()
+		defer c.mu.Unlock()
+		changed = c.changed
+		return try(time.Since(began))
+	}
+	for {
+		done, err := locked()
 		if done || err != nil {
 			return err
 		}
 		select {
 		case <-changed:
-		case <-time.After(time.Second):
+		case <-time.After(lookAgain):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

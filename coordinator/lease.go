@@ -13,19 +13,25 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
+// spareShare keeps a call with several batches at once to a quarter of the free memory. The rest is for other calls,
+// and for the partitions of a node that is lost.
+const spareShare = 4
+
 // lease is one call's hold on the nodes. Its partitions keep their bounds for as long as it lasts, whoever owns them.
 type lease struct {
 	demand
-	c       *Coordinator
-	id      uint64
-	began   time.Time
-	bounds  []uint32
-	pieces  []piece
-	threads int // of its nodes
-	width   int // the batches that may run at once
+	c        *Coordinator
+	id       uint64
+	began    time.Time
+	admitted chan error // receives when the call leaves the queue
+	bounds   []uint32
+	pieces   []piece
+	threads  int // of its nodes
+	width    int // the batches that may run at once
 
 	// The coordinator's lock guards these.
 	teams   []*team // nil while the call waits
+	placed  time.Time
 	traffic *pb.Traffic
 }
 
@@ -35,49 +41,24 @@ type team struct {
 	running int
 }
 
-// occupy places a net, waiting in the queue for memory if need be. The caller releases the lease.
-func (c *Coordinator) occupy(ctx context.Context, d demand) (*lease, error) {
-	if err := checkExecution(d.execution); err != nil {
-		return nil, err
-	}
-	l := &lease{demand: d, c: c, began: time.Now(), traffic: &pb.Traffic{}}
-	err := c.await(ctx, func(waited time.Duration) (bool, error) {
-		if !c.leases[l] && len(c.leases) >= maxRunning+maxWaiting {
-			return false, status.Errorf(codes.ResourceExhausted, "%d calls are running or waiting already; try again later", len(c.leases))
-		}
-		c.leases[l] = true
-		return l.place(waited)
-	})
-	if err != nil {
-		l.release()
-		return nil, err
-	}
-	return l, nil
-}
-
-func (l *lease) place(waited time.Duration) (bool, error) {
-	c, running := l.c, 0
-	for other := range c.leases {
-		if other.teams != nil {
-			running++
-		}
-	}
-	if running >= maxRunning {
-		return false, nil
-	}
+// place gives the lease its teams, if there is room now. The caller holds the lock.
+func (l *lease) place(waited time.Duration) error {
+	c := l.c
 	bounds, teams, pieces, err := c.plan(l.demand, waited)
 	if pieces == nil {
-		return false, err
+		return err
 	}
 	claimed, threads := claimOf(teams, pieces), 0
 	for m := range claimed {
 		threads += int(m.beat.Threads)
 	}
 	// Twice the threads keeps them busy while some batches wait for their token.
-	width := claimed.width(max(min(l.batches, 2*threads), 1))
-	if width == 0 {
-		return false, nil
+	wanted := max(min(l.batches, 2*threads), 1)
+	room := claimed.room(spareShare * wanted)
+	if room == 0 {
+		return nil
 	}
+	width := max(room/spareShare, 1)
 	c.lastID++
 	l.id, l.bounds, l.pieces, l.threads, l.width = c.lastID, bounds, pieces, threads, width
 	for _, members := range teams {
@@ -90,21 +71,7 @@ func (l *lease) place(waited time.Duration) (bool, error) {
 	for m := range claimed {
 		m.makeRoom()
 	}
-	return true, nil
-}
-
-func (l *lease) release() {
-	c := l.c
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, t := range l.teams {
-		for _, s := range t.seats {
-			s.leave()
-		}
-	}
-	delete(c.leases, l)
-	c.announce()
-	c.metrics.calls.WithLabelValues(l.kind).Observe(time.Since(l.began).Seconds())
+	return nil
 }
 
 // summary is the cost of the batches so far.
@@ -133,21 +100,7 @@ func (l *lease) idlest() (*team, func()) {
 // muster gives each partition whose node has left a new owner, and loads the shards that need it. The caller leaves
 // the seats that it returns, which keep the shards in place even if another batch gives them new owners.
 func (l *lease) muster(ctx context.Context, t *team) ([]seat, error) {
-	var seats []seat
-	err := l.c.await(ctx, func(waited time.Duration) (bool, error) {
-		for p := range t.seats {
-			if !t.seats[p].shard.member.usable() {
-				if moved, err := l.move(t, p, waited); !moved {
-					return false, err
-				}
-			}
-		}
-		for _, s := range t.seats {
-			s.shard.users++
-			seats = append(seats, seat{shard: s.shard})
-		}
-		return true, nil
-	})
+	seats, err := l.reseat(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -167,6 +120,34 @@ func (l *lease) muster(ctx context.Context, t *team) ([]seat, error) {
 	return seats, loads.Wait()
 }
 
+func (l *lease) reseat(ctx context.Context, t *team) (seats []seat, err error) {
+	c, counted := l.c, false
+	err = c.await(ctx, func(waited time.Duration) (bool, error) {
+		for p := range t.seats {
+			if t.seats[p].shard.member.usable() {
+				continue
+			}
+			if moved, err := l.move(t, p, waited); !moved {
+				if !counted {
+					c.moving, counted = c.moving+1, true
+				}
+				return false, err
+			}
+		}
+		for _, s := range t.seats {
+			s.shard.users++
+			seats = append(seats, seat{shard: s.shard})
+		}
+		return true, nil
+	})
+	if counted {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.moving--
+	}
+	return seats, err
+}
+
 // move seats a partition on the node that has the fewest of its team and room for it.
 func (l *lease) move(t *team, p int, waited time.Duration) (bool, error) {
 	nodes, held := l.c.usable(), map[*member]int{}
@@ -178,7 +159,7 @@ func (l *lease) move(t *team, p int, waited time.Duration) (bool, error) {
 	}
 	slices.SortStableFunc(nodes, func(a, b *member) int { return cmp.Compare(held[a], held[b]) })
 	for _, m := range nodes {
-		if (claim{m: {l.pieces[p]}}).width(l.width) == l.width {
+		if (claim{m: {l.pieces[p]}}).room(l.width) == l.width {
 			t.seats[p].leave()
 			t.seats[p] = l.c.sit(m, l.net, l.pieces[p], l.width)
 			m.makeRoom()

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A node that is named in this many broken streams between nodes, each soon after the last, is left out for a while.
+	// A node that is named in this many broken streams between live nodes, within strikeLife, is left out for a while.
 	maxStrikes = 3
 	strikeLife = time.Minute
 	exile      = 30 * time.Second
@@ -39,16 +39,31 @@ type Node struct {
 // member is a node that the coordinator has a stream to. The coordinator's lock guards it.
 type member struct {
 	Node
-	out  *queue.Queue[*pb.Envelope]
-	end  context.CancelCauseFunc
-	beat *pb.Heartbeat // nil until it answers
-	gone bool
+	out    *queue.Queue[*pb.Envelope]
+	end    context.CancelCauseFunc
+	beat   *pb.Heartbeat // nil until it answers
+	gone   bool
+	left   time.Time // when it went
+	exiled bool
 
 	shards   map[shardKey]*shard
 	used     uint64 // bytes given to shards and leases
 	attempts int
-	strikes  int
-	struck   time.Time
+	strikes  []strike
+}
+
+// strike is a broken stream to or from another node.
+type strike struct {
+	other *member
+	at    time.Time
+}
+
+// strike notes a broken stream, and counts the recent ones that the death of the other node does not explain.
+func (m *member) strike(other *member) int {
+	m.strikes = slices.DeleteFunc(append(m.strikes, strike{other, time.Now()}), func(s strike) bool {
+		return time.Since(s.at) > strikeLife || s.other.gone && !s.other.exiled
+	})
+	return len(m.strikes)
 }
 
 func (m *member) usable() bool { return m.beat != nil && !m.gone && !m.beat.Draining }
@@ -128,12 +143,14 @@ func (c *Coordinator) take(m *member, envelope *pb.Envelope) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if beat := envelope.GetHeartbeat(); beat != nil {
-		if m.beat == nil {
-			c.config.Log.Info("node joined", "node", m.Name, "address", m.Address, "threads", beat.Threads, "kernel", beat.Kernel)
-			c.announce()
-		}
+		first := m.beat == nil
 		if m.beat = beat; beat.Draining && m.attempts == 0 {
 			m.end(errDrained)
+		}
+		if first {
+			c.config.Log.Info("node joined", "node", m.Name, "address", m.Address, "threads", beat.Threads, "kernel", beat.Kernel)
+			c.lastJoin, c.departed = time.Now(), c.departed[min(len(c.departed), 1):]
+			c.announce()
 		}
 	} else if other := c.members[envelope.GetReport().GetUnreachable()]; other != nil {
 		c.split(m, other)
@@ -148,25 +165,19 @@ func (c *Coordinator) split(from, to *member) {
 	for _, a := range c.attempts {
 		if slices.Contains(a.members, from) && slices.Contains(a.members, to) {
 			affected = true
-			a.fail(&lossError{fmt.Errorf("node %s cannot reach node %s", from.Name, to.Name)})
+			a.fail(lossOf(to, fmt.Errorf("node %s cannot reach node %s", from.Name, to.Name)))
 		}
 	}
 	if !affected {
 		return
 	}
 	c.losses++
-	for _, m := range []*member{from, to} {
-		if time.Since(m.struck) > strikeLife {
-			m.strikes = 0
-		}
-		m.strikes, m.struck = m.strikes+1, time.Now()
+	suspect, strikes := to, to.strike(from)
+	if own := from.strike(to); own > strikes {
+		suspect, strikes = from, own
 	}
-	suspect := to
-	if from.strikes > to.strikes {
-		suspect = from
-	}
-	if suspect.strikes >= maxStrikes && !from.gone && !to.gone {
-		from.strikes, to.strikes, suspect.gone = 0, 0, true
+	if strikes >= maxStrikes && !from.gone && !to.gone {
+		suspect.gone, suspect.exiled = true, true
 		suspect.end(errCutOff)
 	}
 }
@@ -174,21 +185,22 @@ func (c *Coordinator) split(from, to *member) {
 // lose ends the epoch of a node whose stream has ended.
 func (c *Coordinator) lose(m *member, cause error) {
 	c.mu.Lock()
-	m.gone = true
+	m.gone, m.left, m.strikes = true, time.Now(), nil
 	if m.beat != nil && c.ctx.Err() == nil {
-		c.losses++
+		c.losses, c.departed = c.losses+1, append(c.departed, m)
 		c.config.Log.Warn("node left", "node", m.Name, "cause", cause)
 	} else {
 		c.config.Log.Debug("node not reached", "node", m.Name, "cause", cause)
 	}
 	for _, a := range c.attempts {
 		if slices.Contains(a.members, m) {
-			a.fail(&lossError{fmt.Errorf("node %s was lost: %w", m.Name, cause)})
+			a.fail(lossOf(m, fmt.Errorf("node %s was lost: %w", m.Name, cause)))
 		}
 	}
 	c.announce()
+	exiled := m.exiled
 	c.mu.Unlock()
-	if errors.Is(cause, errCutOff) {
+	if exiled {
 		select {
 		case <-time.After(exile):
 		case <-c.ctx.Done():

@@ -15,9 +15,8 @@ import (
 
 const (
 	maxPartitions = 1024
-	maxRunning    = 256              // calls that hold a lease
-	maxWaiting    = 1024             // calls that wait for one
-	nodePatience  = 20 * time.Second // how long a call waits for a cluster that has no nodes
+	nodePatience  = 20 * time.Second       // how long a call waits for a cluster that has no nodes, or for one that has left
+	regroup       = 600 * time.Millisecond // nodes find a restarted coordinator within this time of each other
 	maxLinkDelay  = 10 * time.Second
 )
 
@@ -33,31 +32,6 @@ type demand struct {
 	// batches is the most that could run at once, and batchBytes the memory of one on a shard.
 	batches    int
 	batchBytes func(*pb.LoadJob) uint64
-}
-
-type shardKey struct {
-	fingerprint  uint64
-	first, count uint32
-}
-
-// shard is one partition's rows on one node. The coordinator's lock guards it, but for loading.
-type shard struct {
-	id      uint64 // zero if the net has no rows
-	key     shardKey
-	net     string
-	member  *member
-	bytes   uint64
-	users   int
-	idle    time.Time
-	retired bool          // to be dropped when its last user leaves
-	loading chan struct{} // holds a value while one user loads it or looks at loaded
-	loaded  bool
-}
-
-// seat is a lease's hold on a shard, and on memory beside it for batches.
-type seat struct {
-	shard *shard
-	work  uint64
 }
 
 func checkExecution(e *pb.Execution) error {
@@ -104,14 +78,19 @@ type piece struct {
 	batch uint64
 }
 
-func (d demand) pieces(bounds []uint32) ([]piece, error) {
-	pieces := make([]piece, len(bounds)-1)
-	for p := range pieces {
-		load, err := d.net.loadJob(bounds[p], bounds[p+1]-bounds[p])
-		if err != nil {
+// pieces describes a team's partitions. It reads the net's files only for those that are not in place. The caller holds
+// the lock.
+func (d demand) pieces(bounds []uint32, team []*member) (_ []piece, err error) {
+	pieces := make([]piece, len(team))
+	for p, m := range team {
+		var load *pb.LoadJob
+		key := shardKey{d.net.Fingerprint, bounds[p], bounds[p+1] - bounds[p]}
+		if s := m.shards[key]; s != nil {
+			load = s.load
+		} else if load, err = d.net.loadJob(key.first, key.count); err != nil {
 			return nil, err
 		}
-		pieces[p] = piece{load: load, key: shardKey{d.net.Fingerprint, load.First, load.Count}, rows: layout.ShardBytes(load)}
+		pieces[p] = piece{load: load, key: key, rows: layout.ShardBytes(load)}
 		if d.batchBytes != nil {
 			pieces[p].batch = d.batchBytes(load)
 		}
@@ -148,10 +127,10 @@ func (c claim) tooLarge() error {
 	return nil
 }
 
-// width is how many batches, up to wanted, fit now beside the claim's rows, if idle shards make way.
-func (c claim) width(wanted int) int {
+// room is how many batches, up to wanted, fit now beside the claim's rows, if idle shards make way.
+func (c claim) room(wanted int) int {
 	for m, pieces := range c {
-		free, batch := int64(m.capacity())-int64(m.used), uint64(1)
+		free, batch := int64(m.capacity())-int64(m.used), uint64(0)
 		for _, s := range m.shards {
 			if s.users == 0 {
 				free += int64(s.bytes)
@@ -163,74 +142,13 @@ func (c claim) width(wanted int) int {
 			}
 			batch += p.batch
 		}
-		wanted = int(min(int64(wanted), max(free, 0)/int64(batch)))
+		if free < 0 {
+			return 0
+		} else if batch > 0 {
+			wanted = int(min(uint64(wanted), uint64(free)/batch))
+		}
 	}
 	return wanted
-}
-
-// sit takes a seat for a piece. The caller holds the lock, and calls makeRoom when it has taken all of its seats.
-func (c *Coordinator) sit(m *member, n *net, p piece, width int) seat {
-	s := m.shards[p.key]
-	if s == nil {
-		s = &shard{key: p.key, net: n.Name, member: m, bytes: p.rows, retired: n.Name == "", loading: make(chan struct{}, 1)}
-		if s.loaded = n.rowless; !n.rowless {
-			c.lastID++
-			s.id = c.lastID
-		}
-		m.shards[p.key] = s
-		m.used += s.bytes
-	}
-	s.users++
-	m.used += p.batch * uint64(width)
-	return seat{s, p.batch * uint64(width)}
-}
-
-// makeRoom evicts the shards that have been idle longest, until the node is within its budget.
-func (m *member) makeRoom() {
-	var idle []*shard
-	for _, s := range m.shards {
-		if s.users == 0 && m.used > m.capacity() {
-			idle = append(idle, s)
-		}
-	}
-	slices.SortFunc(idle, func(a, b *shard) int { return a.idle.Compare(b.idle) })
-	for _, s := range idle {
-		if m.used > m.capacity() {
-			s.drop()
-		}
-	}
-}
-
-func (s *shard) drop() {
-	delete(s.member.shards, s.key)
-	if s.member.used -= s.bytes; s.id != 0 {
-		s.member.out.Push(&pb.Envelope{Body: &pb.Envelope_Drop{Drop: &pb.Drop{Shard: s.id}}})
-	}
-}
-
-// leave gives a seat up. The caller holds the lock.
-func (s seat) leave() {
-	s.shard.member.used -= s.work
-	// With no other user, nobody is loading it.
-	if s.shard.users, s.shard.idle = s.shard.users-1, time.Now(); s.shard.users == 0 && (s.shard.retired || !s.shard.loaded) {
-		s.shard.drop()
-	}
-}
-
-// retire frees the shards of a net's revisions, but for the current one.
-func (c *Coordinator) retire(name string) {
-	current, _ := c.config.Store.Manifest(name) // without one, all of them go
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, m := range c.members {
-		for _, s := range m.shards {
-			if s.net == name && s.key.fingerprint != current.GetFingerprint() {
-				if s.retired = true; s.users == 0 {
-					s.drop()
-				}
-			}
-		}
-	}
 }
 
 // plan splits a demand over the nodes that are alive. It returns no pieces and no error if the caller should wait for
@@ -240,19 +158,42 @@ func (c *Coordinator) plan(d demand, waited time.Duration) ([]uint32, [][]*membe
 	if len(nodes) == 0 {
 		return nil, nil, nil, noNodes(waited)
 	}
-	bounds, teams := d.split(nodes)
-	pieces, err := d.pieces(bounds)
-	if err != nil {
-		return nil, nil, nil, err
+	starting := time.Since(c.began) < c.config.Settle
+	if starting && c.config.Boot > 1 && time.Since(c.lastJoin) < regroup {
+		return nil, nil, nil, nil // or a call that is resumed would land on the first node alone
 	}
-	if err := claimOf(teams, pieces).tooLarge(); err != nil {
-		if d.whole {
-			d.whole = false
-			return c.plan(d, waited)
-		}
-		if time.Since(c.began) < c.config.Settle {
+	bounds, teams, pieces, err := d.planOn(nodes)
+	if status.Code(err) == codes.FailedPrecondition {
+		c.departed = slices.DeleteFunc(c.departed, func(m *member) bool { return time.Since(m.left) > nodePatience })
+		if _, _, _, still := d.planOn(append(nodes, c.restarting()...)); starting || still == nil {
 			err = nil
 		}
+	}
+	return bounds, teams, pieces, err
+}
+
+// restarting lists the nodes that are draining or have just left, since others are likely to take their places.
+func (c *Coordinator) restarting() []*member {
+	nodes := slices.Clone(c.departed)
+	for _, m := range c.members {
+		if m.beat.GetDraining() && !m.gone {
+			nodes = append(nodes, m)
+		}
+	}
+	return nodes
+}
+
+// planOn fails with FailedPrecondition if the nodes could not hold the demand even if they were empty.
+func (d demand) planOn(nodes []*member) ([]uint32, [][]*member, []piece, error) {
+	bounds, teams := d.split(nodes)
+	pieces, err := d.pieces(bounds, teams[0])
+	if err == nil {
+		if err = claimOf(teams, pieces).tooLarge(); err != nil && d.whole {
+			d.whole = false
+			return d.planOn(nodes)
+		}
+	}
+	if err != nil {
 		return nil, nil, nil, err
 	}
 	return bounds, teams, pieces, nil
@@ -276,14 +217,14 @@ func (c *Coordinator) fits(ctx context.Context, n *net, partitions uint32) error
 // partitions is where a net would be placed now.
 func (c *Coordinator) partitions(n *net, count uint32) ([]*pb.Partition, error) {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	nodes := c.usable()
-	c.mu.Unlock()
 	if len(nodes) == 0 {
 		return nil, nil
 	}
 	d := demand{net: n, execution: &pb.Execution{Partitions: min(count, maxPartitions)}}
 	bounds, teams := d.split(nodes)
-	pieces, err := d.pieces(bounds)
+	pieces, err := d.pieces(bounds, teams[0])
 	var list []*pb.Partition
 	for p, piece := range pieces {
 		list = append(list, &pb.Partition{Node: teams[0][p].Name, First: piece.key.first, Count: piece.key.count, Bytes: piece.rows})

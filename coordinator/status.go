@@ -34,7 +34,7 @@ func (c *Coordinator) Status(context.Context, *pb.StatusRequest) (*pb.StatusResp
 		})
 		response.Nodes = append(response.Nodes, node)
 	}
-	for l := range c.leases {
+	for _, l := range slices.AppendSeq(slices.Clone(c.waiting), maps.Keys(c.running)) {
 		response.Work = append(response.Work, &pb.Work{Kind: l.kind, Net: l.net.Name, Seconds: time.Since(l.began).Seconds(), Waiting: l.teams == nil})
 	}
 	slices.SortFunc(response.Work, func(a, b *pb.Work) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -69,7 +69,8 @@ func newMetrics(registerer prometheus.Registerer, c *Coordinator) *metrics {
 	gauge("hopnet_nodes", "Nodes that take work.", overNodes(func(*member) uint64 { return 1 }))
 	gauge("hopnet_memory_bytes", "Memory that the nodes have for nets and runs.", overNodes((*member).capacity))
 	gauge("hopnet_memory_used_bytes", "Memory given to shards and running calls.", overNodes(func(m *member) uint64 { return m.used }))
-	gauge("hopnet_calls", "Calls that are running or waiting.", func() float64 { return float64(len(c.leases)) })
+	gauge("hopnet_calls_running", "Calls that hold memory on the nodes.", func() float64 { return float64(len(c.running)) })
+	gauge("hopnet_calls_waiting", "Calls in the queue.", func() float64 { return float64(len(c.waiting)) })
 	with.NewCounterFunc(prometheus.CounterOpts{Name: "hopnet_recoveries_total", Help: "Batches replayed after a loss."},
 		locked(func() float64 { return float64(c.recoveries) }))
 	return &metrics{

@@ -58,6 +58,11 @@ func (c Config) check() (result checked, err error) {
 	if _, _, err := net.SplitHostPort(c.Join); c.Join != "" && err != nil {
 		return result, fmt.Errorf("--join takes HOST:PORT: %w", err)
 	}
+	for flag, address := range map[string]string{"--health": c.Health, "--metrics": c.Metrics} {
+		if _, err := c.resolve(flag, address); address != "" && err != nil {
+			return result, err
+		}
+	}
 	if result.listen, err = c.resolve("--listen", c.Listen); err != nil {
 		return result, err
 	}

@@ -22,7 +22,6 @@ import (
 	"github.com/hopnet-project/hopnet/internal/version"
 	"github.com/hopnet-project/hopnet/internal/wire"
 	"github.com/hopnet-project/hopnet/node"
-	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
 // Embedding describes a cluster within this process.
@@ -92,8 +91,7 @@ func (e *Embedded) startQueued(config Embedding) (_ *coordinator.Coordinator, er
 	c := coordinator.New(coordinator.Config{Store: data, Dial: dial, Log: quiet})
 	c.Discover(found)
 
-	listener, server := bufconn.Listen(wire.ChunkSize), newServer(nil, quiet)
-	pb.RegisterHopnetServiceServer(server, c)
+	listener, server := bufconn.Listen(wire.ChunkSize), newAPIServer(c, nil, quiet)
 	go func() { _ = server.Serve(listener) }() // it ends with Stop
 	e.closers = append(e.closers, func() error {
 		server.Stop()

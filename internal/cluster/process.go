@@ -26,13 +26,11 @@ import (
 	"github.com/hopnet-project/hopnet/internal/version"
 	"github.com/hopnet-project/hopnet/internal/wire"
 	"github.com/hopnet-project/hopnet/node"
-	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
 const (
-	silence   = 4 * time.Second        // after which a node counts as lost
-	settle    = 5 * time.Second        // in which nodes find a coordinator that has started
-	lookEvery = 250 * time.Millisecond // for the coordinator or for nodes, while either is missing
+	silence = 4 * time.Second // after which a node counts as lost
+	settle  = 5 * time.Second // in which nodes find a coordinator that has started
 )
 
 // Process is a coordinator or a node, with its servers.
@@ -80,9 +78,6 @@ func (p *Process) start(settings checked) (err error) {
 		return nil
 	})
 	gossip.Self = p.self(settings.listen)
-	p.server = newServer(serverTLS, config.Log)
-	grpc_health_v1.RegisterHealthServer(p.server, p.health)
-	reflection.Register(p.server)
 
 	dial, look := wire.GRPCDialer(transport(clientTLS)), p.lookForCoordinator
 	if config.Coordinator {
@@ -95,15 +90,19 @@ func (p *Process) start(settings checked) (err error) {
 		p.coordinator, look = coordinator.New(coordinator.Config{
 			Store: data, Boot: boot, Dial: dial, Log: config.Log, Metrics: registry, Silence: silence, Settle: settle,
 		}), p.lookForNodes
-		pb.RegisterHopnetServiceServer(p.server, p.coordinator)
+		p.server = newAPIServer(p.coordinator, serverTLS, config.Log)
 	} else {
 		threads := cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
 		p.node = node.New(node.Config{
 			ID: gossip.Self.ID, Threads: node.NewThreads(threads), Share: threads, Memory: cmp.Or(config.Memory, memory.Available()),
 			Dial: dial, Log: config.Log, Metrics: registry,
 		})
+		p.server = newServer(serverTLS, config.Log)
 		wire.Register(p.server, p.node.Serve)
+		p.health.SetServingStatus("", grpc_health_v1.HealthCheckResponse_NOT_SERVING)
 	}
+	grpc_health_v1.RegisterHealthServer(p.server, p.health)
+	reflection.Register(p.server)
 	if err := p.serveHTTP(registry); err != nil {
 		return err
 	}
@@ -140,50 +139,6 @@ func (p *Process) Address() string { return p.listener.Addr().String() }
 // GossipAddress is where nodes join it.
 func (p *Process) GossipAddress() string { return p.gossip.Address() }
 
-// pause waits before the next look, and reports whether there is to be one.
-func (p *Process) pause(early <-chan struct{}) bool {
-	select {
-	case <-early:
-	case <-time.After(lookEvery):
-	case <-p.ctx.Done():
-	}
-	return p.ctx.Err() == nil
-}
-
-func (p *Process) lookForNodes() {
-	for p.pause(p.gossip.Changed()) {
-		var nodes []coordinator.Node
-		for _, m := range p.gossip.Members() {
-			if !m.Coordinator {
-				nodes = append(nodes, coordinator.Node{ID: m.ID, Name: m.Name, Address: m.Address(), Protocol: m.Protocol})
-			}
-		}
-		p.coordinator.Discover(nodes)
-	}
-}
-
-// lookForCoordinator joins again for as long as no coordinator is using the node: only that heals a long partition, or
-// finds a coordinator that has restarted.
-func (p *Process) lookForCoordinator() {
-	var warned time.Time
-	for more := true; more; more = p.pause(nil) {
-		serving := grpc_health_v1.HealthCheckResponse_SERVING
-		if !p.node.Connected() {
-			serving = grpc_health_v1.HealthCheckResponse_NOT_SERVING
-			err, members := p.gossip.Join(p.config.Join), p.gossip.Members()
-			other := slices.IndexFunc(members, func(m membership.Member) bool { return m.Coordinator && m.Protocol != version.Protocol })
-			if due := time.Since(warned) > 30*time.Second; due && other >= 0 {
-				p.config.Log.Warn("the coordinator speaks another protocol version", "its", members[other].Protocol, "ours", version.Protocol)
-				warned = time.Now()
-			} else if due && err != nil {
-				p.config.Log.Warn("waiting for the coordinator", "join", p.config.Join, "cause", err)
-				warned = time.Now()
-			}
-		}
-		p.health.SetServingStatus("", serving)
-	}
-}
-
 // Drain takes no new work, and returns when the running work has ended or the context does.
 func (p *Process) Drain(ctx context.Context) {
 	p.health.Shutdown()
@@ -203,7 +158,7 @@ func (p *Process) Drain(ctx context.Context) {
 	_ = p.gossip.Leave() // If nobody hears it, they find out soon.
 }
 
-// Close stops the process at once.
+// Close stops the process at once. Further calls do nothing.
 func (p *Process) Close() error {
 	if p.stop(); p.server != nil {
 		p.server.Stop()
@@ -215,6 +170,7 @@ func (p *Process) Close() error {
 	for _, closer := range slices.Backward(p.closers) {
 		errs = append(errs, closer())
 	}
+	p.closers = nil
 	p.running.Wait()
 	return errors.Join(errs...)
 }

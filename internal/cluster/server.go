@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
@@ -31,7 +32,7 @@ func transport(settings *tls.Config) grpccredentials.TransportCredentials {
 
 // newServer returns a server that checks each caller's role, survives its handlers' panics, and gives their errors
 // the API's codes.
-func newServer(settings *tls.Config, log *slog.Logger) *grpc.Server {
+func newServer(settings *tls.Config, log *slog.Logger, options ...grpc.ServerOption) *grpc.Server {
 	serve := func(ctx context.Context, method string, handle func() error) error {
 		if settings != nil && !permitted(roleOf(ctx), method) {
 			return status.Errorf(codes.PermissionDenied, "a %s certificate may not call %s", roleOf(ctx), method)
@@ -42,7 +43,7 @@ func newServer(settings *tls.Config, log *slog.Logger) *grpc.Server {
 		log.Error("call failed", "cause", value, "stack", string(debug.Stack()))
 		return status.Errorf(codes.Internal, "internal error: %v", value)
 	})
-	return grpc.NewServer(append(wire.ServerOptions(transport(settings)),
+	return grpc.NewServer(slices.Concat(wire.ServerOptions(transport(settings)), []grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(recovery.UnaryServerInterceptor(survive),
 			func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
 				err = serve(ctx, info.FullMethod, func() (err error) {
@@ -55,7 +56,14 @@ func newServer(settings *tls.Config, log *slog.Logger) *grpc.Server {
 			func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
 				return serve(stream.Context(), info.FullMethod, func() error { return handler(service, stream) })
 			}),
-	)...)
+	}, options)...)
+}
+
+// newAPIServer returns a server of the public API.
+func newAPIServer(c *coordinator.Coordinator, settings *tls.Config, log *slog.Logger) *grpc.Server {
+	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.EndStalled))
+	pb.RegisterHopnetServiceServer(server, c)
+	return server
 }
 
 func roleOf(ctx context.Context) (role credentials.Role) {

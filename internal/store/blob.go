@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -18,6 +19,8 @@ const (
 	sumSize   = 4
 	// memoryLimit is the size up to which a new file stays in memory until it is committed.
 	memoryLimit = 4 << 20
+	// sharedMemoryLimit is the same for all new files together, however many clients are sending them.
+	sharedMemoryLimit = 32 << 20
 )
 
 // blob is an immutable file. Its first blocks may be on disk, and the rest in memory.
@@ -49,7 +52,8 @@ func (b *blob) spill(n int) (err error) {
 			return err
 		}
 	}
-	b.tail = b.tail[:copy(b.tail, b.tail[n:])]
+	b.store.held.Add(-int64(n))
+	b.tail = slices.Clone(b.tail[n:])
 	return nil
 }
 
@@ -71,6 +75,9 @@ func (b *blob) moveTo(dir string) (err error) {
 }
 
 func (b *blob) close() {
+	if len(b.tail) > 0 {
+		b.store.held.Add(-int64(len(b.tail)))
+	}
 	if b.file == nil {
 		return
 	}
@@ -85,7 +92,11 @@ type Writer struct{ blob *blob }
 func (w *Writer) Write(data []byte) (int, error) {
 	b := w.blob
 	b.tail, b.size = append(b.tail, data...), b.size+int64(len(data))
-	if len(b.tail) <= memoryLimit {
+	held, limit := b.store.held.Add(int64(len(data))), memoryLimit
+	if held > sharedMemoryLimit || b.file != nil {
+		limit = blockSize
+	}
+	if len(b.tail) <= limit {
 		return len(data), nil
 	}
 	return len(data), b.spill(len(b.tail) / blockSize * blockSize)

@@ -11,9 +11,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/gofrs/flock"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -53,6 +54,43 @@ func (s *Store) Manifest(name string) (*pb.Manifest, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return s.parsed.of(name, data)
+}
+
+// parsedManifests saves most calls the parsing, which would be a good part of a small recall. The file is still read
+// each time, since another process may have changed it.
+type parsedManifests struct {
+	mu     sync.Mutex
+	byName map[string]parsedManifest
+}
+
+type parsedManifest struct {
+	data     []byte
+	manifest *pb.Manifest
+}
+
+func (p *parsedManifests) of(name string, data []byte) (*pb.Manifest, error) {
+	const kept = 64
+	p.mu.Lock()
+	known := p.byName[name]
+	p.mu.Unlock()
+	if known.manifest == nil || !bytes.Equal(known.data, data) {
+		manifest, err := parseManifest(name, data)
+		if err != nil {
+			return nil, err
+		}
+		known = parsedManifest{data, manifest}
+		p.mu.Lock()
+		if p.byName == nil || len(p.byName) == kept {
+			p.byName = map[string]parsedManifest{}
+		}
+		p.byName[name] = known
+		p.mu.Unlock()
+	}
+	return proto.CloneOf(known.manifest), nil
+}
+
+func parseManifest(name string, data []byte) (*pb.Manifest, error) {
 	header, body, _ := bytes.Cut(data, []byte("\n"))
 	var format int
 	var sum uint32
@@ -93,81 +131,4 @@ func Files(manifest *pb.Manifest) []*pb.File {
 		files = append(files, segment.File)
 	}
 	return slices.DeleteFunc(files, func(file *pb.File) bool { return file == nil })
-}
-
-// locked runs a change while no other process or goroutine makes one.
-func (s *Store) locked(change func() error) error {
-	if err := os.MkdirAll(filepath.Join(s.dir, "nets"), 0o750); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(s.dir, "commit.lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	return errors.Join(change(), lock.Close())
-}
-
-// Commit makes a manifest the current revision of its net, and durable. Its files are the scope's. It fails with
-// ErrConflict unless the current revision is base, which is nil for a net that is absent or damaged.
-func (sc *Scope) Commit(manifest, base *pb.Manifest) error {
-	s, dir := sc.store, sc.store.netDir(manifest.Name)
-	body, err := protojson.MarshalOptions{Multiline: true}.Marshal(manifest)
-	if err != nil {
-		return err
-	}
-	body = append(body, '\n')
-	keep := map[string]bool{"manifest": true}
-	var fresh []*blob
-	for _, file := range Files(manifest) {
-		if keep[file.Name] = true; !sc.blob(file).committed {
-			fresh = append(fresh, sc.blob(file))
-			if err := sc.blob(file).sync(); err != nil {
-				return err
-			}
-		}
-	}
-	return s.locked(func() error {
-		if current, _ := s.Manifest(manifest.Name); current.GetFingerprint() != base.GetFingerprint() {
-			return ErrConflict
-		}
-		if err := os.MkdirAll(dir, 0o750); err != nil {
-			return err
-		}
-		for _, b := range fresh {
-			if err := b.moveTo(dir); err != nil {
-				return err
-			}
-		}
-		if err := errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)), syncDir(s.dir)); err != nil {
-			return err
-		}
-		header := fmt.Appendf(nil, headerFormat+"\n", FormatVersion, crc32.Checksum(body, castagnoli()))
-		if err := s.replace(filepath.Join(dir, "manifest"), append(header, body...)); err != nil {
-			return err
-		}
-		// Runs of older revisions have their files open. What cannot be removed now goes with the next change.
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if !keep[entry.Name()] {
-				_ = os.Remove(filepath.Join(dir, entry.Name()))
-			}
-		}
-		return nil
-	})
-}
-
-// Delete removes a net, a damaged one too.
-func (s *Store) Delete(name string) error {
-	if _, err := s.Manifest(name); errors.Is(err, ErrName) || errors.Is(err, ErrNotFound) {
-		return err
-	}
-	return s.locked(func() error {
-		dir := s.netDir(name)
-		if err := os.Remove(filepath.Join(dir, "manifest")); errors.Is(err, fs.ErrNotExist) {
-			return nil // another caller came first
-		} else if err != nil {
-			return err
-		}
-		return errors.Join(syncDir(dir), os.RemoveAll(dir))
-	})
 }

@@ -17,16 +17,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 )
 
 // Store is a data directory. It is safe for concurrent use, by several processes too.
 type Store struct {
-	dir string
+	dir    string
+	held   atomic.Int64 // bytes of new files that are in memory
+	parsed parsedManifests
 
 	mu       sync.Mutex
 	temp     string // made when first needed
@@ -49,15 +50,17 @@ func (s *Store) Boot() (uint64, error) {
 		return 0, fmt.Errorf("another coordinator is using %s; stop it, or give this one its own --data-dir", s.dir)
 	}
 	s.owner = owner
-	path := filepath.Join(s.dir, "boot")
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	s.sweep()
+	// The count is written in place, so that the coordinator starts on a full disk, and nets can be deleted.
+	file, err := os.OpenFile(filepath.Join(s.dir, "boot"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return 0, err
 	}
-	boot, _ := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64) // A lost count only delays the nodes.
+	var boot uint64
+	_, _ = fmt.Fscan(file, &boot) // A lost count only delays the nodes.
 	boot++
-	s.sweep()
-	return boot, s.replace(path, fmt.Appendln(nil, boot))
+	_, err = file.WriteAt(fmt.Appendln(nil, boot), 0)
+	return boot, errors.Join(err, file.Sync(), file.Close(), syncDir(s.dir))
 }
 
 // Close removes this process's temporary files and releases its locks.
@@ -90,7 +93,7 @@ func (s *Store) createTemp() (*os.File, error) {
 			return nil, err
 		}
 		if err := os.Mkdir(temp, 0o750); err != nil {
-			return nil, errors.Join(err, lock.Close())
+			return nil, errors.Join(err, lock.Close(), os.Remove(lock.Path()))
 		}
 		s.temp, s.tempLock = temp, lock
 		s.sweep()
@@ -110,21 +113,17 @@ func (s *Store) sweep() {
 	}
 }
 
-// replace makes a file hold data, durably, or leaves it as it was.
-func (s *Store) replace(path string, data []byte) error {
+// stage writes data durably to a temporary file, which the caller renames or removes.
+func (s *Store) stage(data []byte) (path string, err error) {
 	file, err := s.createTemp()
 	if err != nil {
-		return err
+		return "", err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		_ = os.Remove(file.Name())
-		return err
 	}
-	return syncDir(filepath.Dir(path))
+	return file.Name(), err
 }
 
 var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })

@@ -20,6 +20,7 @@ const (
 	// Fixed windows: tuning them costs a ping for nearly every small message.
 	streamWindow     = 4 << 20
 	connectionWindow = 16 << 20
+	maxReply         = 256 << 20        // lists of nets and patterns' names are not cut into chunks
 	pingAfter        = 10 * time.Second // the least that gRPC allows a client
 	pingTimeout      = 10 * time.Second
 )
@@ -31,6 +32,7 @@ func DialOptions(security credentials.TransportCredentials) []grpc.DialOption {
 		grpc.WithStaticStreamWindowSize(streamWindow), grpc.WithStaticConnWindowSize(connectionWindow),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout}),
 		grpc.WithDisableServiceConfig(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 5 * time.Second,

@@ -1,0 +1,149 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
+)
+
+const (
+	maxRunning = 256  // calls that hold a lease
+	maxWaiting = 1024 // calls that wait for one
+	// shortCall is both how long a waiting call lets later ones pass, and how long it then expects them to take.
+	shortCall = time.Second
+	// stallLimit is how long a client may leave its results unread while another call waits.
+	stallLimit = 5 * time.Second
+)
+
+// occupy places a net, waiting in the queue for memory if need be. The caller releases the lease.
+func (c *Coordinator) occupy(ctx context.Context, d demand) (*lease, error) {
+	if err := checkExecution(d.execution); err != nil {
+		return nil, err
+	}
+	l := &lease{demand: d, c: c, began: time.Now(), admitted: make(chan error, 1), traffic: &pb.Traffic{}}
+	err := c.enqueue(l)
+	if err == nil {
+		err = l.wait(ctx)
+	}
+	if err != nil {
+		l.release()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (c *Coordinator) enqueue(l *lease) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.waiting) >= maxWaiting {
+		return status.Errorf(codes.ResourceExhausted, "%d calls are waiting already; try again later", len(c.waiting))
+	}
+	c.waiting = append(c.waiting, l)
+	c.admit()
+	return nil
+}
+
+func (l *lease) wait(ctx context.Context) error {
+	for c := l.c; ; {
+		select {
+		case err := <-l.admitted:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(lookAgain):
+		}
+		c.mu.Lock()
+		if len(c.waiting) > 0 && c.waiting[0] == l { // on behalf of all, since time alone changes some answers
+			c.admit()
+		}
+		c.mu.Unlock()
+	}
+}
+
+// admit places the waiting calls that fit, the oldest first. The caller holds the lock.
+//
+// A call that does not fit lets later ones pass, or they would all wait for a long run. But a stream of short calls
+// could keep its memory in use for ever, so once it has waited a while, they pass only when no recent one is running.
+func (c *Coordinator) admit() {
+	if len(c.waiting) == 0 {
+		return
+	}
+	now, recent, closed := time.Now(), false, false
+	for l := range c.running {
+		if recent = now.Sub(l.placed) < shortCall; recent {
+			break
+		}
+	}
+	c.waiting = slices.DeleteFunc(c.waiting, func(l *lease) bool {
+		if closed || len(c.running) >= maxRunning {
+			return false
+		}
+		err := guarded(func() error { return l.place(now.Sub(l.began)) })()
+		if l.teams == nil && err == nil {
+			closed = recent && now.Sub(l.began) > shortCall
+			return false
+		}
+		if l.admitted <- err; err == nil {
+			c.running[l], l.placed = true, now
+		}
+		return true
+	})
+}
+
+func (l *lease) release() {
+	c := l.c
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range l.teams {
+		for _, s := range t.seats {
+			s.leave()
+		}
+	}
+	delete(c.running, l)
+	c.waiting = slices.DeleteFunc(c.waiting, func(other *lease) bool { return other == l })
+	c.announce()
+	c.metrics.calls.WithLabelValues(l.kind).Observe(time.Since(l.began).Seconds())
+}
+
+// EndStalled is a stream interceptor. It ends the call of a client that has stopped reading, if another call is waiting
+// for what it may hold. The client can resume it.
+func (c *Coordinator) EndStalled(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	return handler(service, &watchedStream{ServerStream: stream, c: c})
+}
+
+type watchedStream struct {
+	grpc.ServerStream
+	c       *Coordinator
+	used    bool
+	stalled error
+}
+
+func (s *watchedStream) SendMsg(message any) error {
+	if !s.used { // gRPC takes a stream's first message without waiting
+		s.used = true
+		return s.ServerStream.SendMsg(message)
+	}
+	sent := make(chan error, 1)
+	if s.stalled == nil {
+		go func() { sent <- s.ServerStream.SendMsg(message) }() // at the latest, it ends with the call
+	}
+	for s.stalled == nil {
+		select {
+		case err := <-sent:
+			return err
+		case <-time.After(stallLimit):
+		}
+		s.c.mu.Lock()
+		if len(s.c.waiting) > 0 || s.c.moving > 0 {
+			s.stalled = status.Errorf(codes.Unavailable, "the client read nothing for %v while other calls were waiting; resume the call", stallLimit)
+		}
+		s.c.mu.Unlock()
+	}
+	return s.stalled
+}
