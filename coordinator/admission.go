@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -17,8 +16,6 @@ const (
 	maxWaiting = 1024 // calls that wait for one
 	// shortCall is both how long a waiting call lets later ones pass, and how long it then expects them to take.
 	shortCall = time.Second
-	// stallLimit is how long a client may leave its results unread while another call waits.
-	stallLimit = 5 * time.Second
 )
 
 // occupy places a net, waiting in the queue for memory if need be. The caller releases the lease.
@@ -109,41 +106,4 @@ func (l *lease) release() {
 	c.waiting = slices.DeleteFunc(c.waiting, func(other *lease) bool { return other == l })
 	c.announce()
 	c.metrics.calls.WithLabelValues(l.kind).Observe(time.Since(l.began).Seconds())
-}
-
-// EndStalled is a stream interceptor. It ends the call of a client that has stopped reading, if another call is waiting
-// for what it may hold. The client can resume it.
-func (c *Coordinator) EndStalled(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return handler(service, &watchedStream{ServerStream: stream, c: c})
-}
-
-type watchedStream struct {
-	grpc.ServerStream
-	c       *Coordinator
-	used    bool
-	stalled error
-}
-
-func (s *watchedStream) SendMsg(message any) error {
-	if !s.used { // gRPC takes a stream's first message without waiting
-		s.used = true
-		return s.ServerStream.SendMsg(message)
-	}
-	sent := make(chan error, 1)
-	if s.stalled == nil {
-		go func() { sent <- s.ServerStream.SendMsg(message) }() // at the latest, it ends with the call
-	}
-	for s.stalled == nil {
-		select {
-		case err := <-sent:
-			return err
-		case <-time.After(stallLimit):
-		}
-		s.c.mu.Lock()
-		if len(s.c.waiting) > 0 || s.c.moving > 0 {
-			s.stalled = status.Errorf(codes.Unavailable, "the client read nothing for %v while other calls were waiting; resume the call", stallLimit)
-		}
-		s.c.mu.Unlock()
-	}
-	return s.stalled
 }

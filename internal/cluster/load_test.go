@@ -49,6 +49,7 @@ func crowded(t *testing.T, test func(*testing.T, *rig)) {
 
 func TestIdleNetsAreEvictedAndReloaded(t *testing.T) {
 	crowded(t, func(t *testing.T, r *rig) {
+		require.NoError(t, r.Delete(t.Context(), "memory"))
 		want := recalling(slow("a", 0)).on(t, r.Client)
 		for _, name := range []string{"b", "a", "b"} {
 			assert.Equal(t, want, recalling(slow(name, 0)).on(t, r.Client))

@@ -61,7 +61,7 @@ func newServer(settings *tls.Config, log *slog.Logger, options ...grpc.ServerOpt
 
 // newAPIServer returns a server of the public API.
 func newAPIServer(c *coordinator.Coordinator, settings *tls.Config, log *slog.Logger) *grpc.Server {
-	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.EndStalled))
+	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.Intercept))
 	pb.RegisterHopnetServiceServer(server, c)
 	return server
 }
