@@ -95,7 +95,7 @@ func (n *Net) gaps(minima []bitvec.Vector) (s spectrum) {
 			fields[p.Column] += weight * values[p.Row]
 		}
 		for i, field := range fields {
-			if size := math.Abs(field); size > rounding*n.rowSizes[i] && n.rowSizes[i] > 0 {
+			if size := math.Abs(field); size > max(rounding*n.rowSizes[i], n.least) && n.rowSizes[i] > 0 {
 				counts[math.Float64bits(size*n.step())&^dropped]++
 			}
 		}

@@ -18,9 +18,10 @@ type Net struct {
 	// Lost counts the couplings that are too small beside the largest row to show in a float64 field.
 	Lost int
 
-	unit     float64 // the couplings and biases are divided by this
-	rms      float64 // sqrt(sum_ij w_ij^2 / N) over coupled neurons: the typical field of a random bipolar state
-	rowSizes []float64
+	unit     float64   // the couplings and biases are divided by this
+	rms      float64   // sqrt(sum_ij w_ij^2 / N) over coupled neurons: the typical field of a random bipolar state
+	least    float64   // a weight of this size or less is rounded to zero
+	rowSizes []float64 // the absolute sum of each row
 	grids    []float64 // see gridsOf
 }
 
@@ -86,10 +87,11 @@ func (n *Net) scale(unit float64) {
 		}
 		bound = max(bound, n.rowSizes[i])
 	}
-	squares, least := 0.0, rule.Grid(bound)/2
+	n.least = rule.Grid(bound) / 2
+	squares := 0.0
 	for _, p := range n.Pairs {
 		weight := n.weight(p)
-		if squares += float64(weight * weight); math.Abs(weight) <= least && n.coupling(p) != 0 {
+		if squares += float64(weight * weight); math.Abs(weight) <= n.least && n.coupling(p) != 0 {
 			n.Lost++
 		}
 	}
