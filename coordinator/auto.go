@@ -69,9 +69,9 @@ func (b *builder) advise(ctx context.Context, n *net) (string, error) {
 	if err != nil || stable == runs {
 		return "", err
 	}
-	advice := fmt.Sprintf("only %d of %d patterns are stable under %s", stable, runs, ruleName(n.Rule))
+	advice := fmt.Sprintf("%d of %d patterns are stable under %s", stable, runs, ruleName(n.Rule))
 	if runs < n.patterns() {
-		advice = fmt.Sprintf("only %d of a sample of %d patterns are stable under %s", stable, runs, ruleName(n.Rule))
+		advice = fmt.Sprintf("%d of a sample of %d patterns are stable under %s", stable, runs, ruleName(n.Rule))
 	}
 	other := &builder{c: b.c, scope: b.scope, partitions: b.partitions}
 	draft := other.draft(n.Manifest)

@@ -74,18 +74,12 @@ func (e *worked) recall(title, probe string, settings *client.RecallSettings) {
 	})
 }
 
-// tally shows where many runs end.
-func (e *worked) tally(title string, request client.Recall, counted func(client.Run) bool) {
+// many makes runs without showing their flips.
+func (e *worked) many(request client.Recall, show func([]client.Run)) {
 	request.Net, request.Execution = "example", e.execution(0)
 	e.do(func() error {
 		runs, err := e.client.Recall(e.ctx, request)
-		ends := map[string]int{}
-		for _, run := range runs {
-			if counted(run) {
-				ends["at "+run.State.String()]++
-			}
-		}
-		fmt.Fprintf(e.w, "%s %s.\n\n", title, tallies(ends))
+		show(runs)
 		return err
 	})
 }
@@ -110,14 +104,26 @@ func showFive(e *worked) {
 	e.recall("Neuron 4 first:", probe, &client.RecallSettings{Order: []uint32{4}})
 	e.recall("All at once:", probe, &client.RecallSettings{Schedule: client.Synchronous})
 	random := &client.RecallSettings{Schedule: client.Random, Seed: e.seed}
-	e.tally("Of 200 runs in random order,", client.Recall{Probes: e.parse(probe), Repeats: 200, Settings: random},
-		func(client.Run) bool { return true })
+	e.many(client.Recall{Probes: e.parse(probe), Repeats: 200, Settings: random}, func(runs []client.Run) {
+		ends := map[string]int{}
+		for _, run := range runs {
+			ends["end at "+run.State.String()]++
+		}
+		fmt.Fprintf(e.w, "Of %d runs in random order, %s.\n", len(runs), tallies(ends))
+	})
 	var every []string
 	for state := range 1 << len(probe) {
 		every = append(every, fmt.Sprintf("%05b", state))
 	}
-	e.tally("Of all 32 states, the fixed points are", client.Recall{Probes: e.parse(every...)},
-		func(run client.Run) bool { return run.Flips == 0 })
+	e.many(client.Recall{Probes: e.parse(every...)}, func(runs []client.Run) {
+		var fixed []string
+		for _, run := range runs {
+			if run.Flips == 0 {
+				fixed = append(fixed, run.State.String())
+			}
+		}
+		fmt.Fprintf(e.w, "Of all %d states, the fixed points are %s.\n", len(runs), strings.Join(fixed, ", "))
+	})
 }
 
 func showFour(e *worked) {

@@ -79,7 +79,9 @@ func (n netJSON) write(w io.Writer, lead, where string, auto bool) {
 	if n.Width > 0 {
 		shape = fmt.Sprintf(" (%dx%d)", n.Width, n.Height)
 	}
-	if !n.Symmetric {
+	if n.Rule == word(client.Exponential) {
+		weights = "the exponential rule"
+	} else if !n.Symmetric {
 		weights = "asymmetric " + weights
 	}
 	fmt.Fprintf(w, "%s %s, revision %d: %s%s, %s, %s.\n", lead, n.Name, n.Revision,

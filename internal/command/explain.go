@@ -139,16 +139,22 @@ func (e *explainer) writeRun(w io.Writer, run client.Run, energy float64, flips 
 	table.Add(0, "start", state.String(), energy, e.fields(state, input))
 	for _, f := range flips {
 		state.Flip(int(f.neuron))
-		turn := map[bool]string{true: "on", false: "off"}[state.On(int(f.neuron))]
+		turn := "off"
+		if state.On(int(f.neuron)) {
+			turn = "on"
+		}
 		table.Add(f.sweep, fmt.Sprintf("%d turns %s", f.neuron, turn), state.String(), f.energy, e.fields(state, input))
 	}
 	err := table.Write(w)
 	if more := int(run.Flips) - len(flips); more > 0 {
 		fmt.Fprintf(w, "... and %d more flips.\n", more)
 	}
-	ending := map[bool]string{true: fmt.Sprintf("a cycle of %d", run.Period), false: "the limit"}[run.Outcome == client.Cycle]
-	if run.Outcome == client.FixedPoint {
+	ending := "the limit"
+	switch run.Outcome {
+	case client.FixedPoint:
 		ending = "a fixed point"
+	case client.Cycle:
+		ending = fmt.Sprintf("in a cycle of %d", run.Period)
 	}
 	_, failed := fmt.Fprintf(w, "It ends at %s, %s, after %s.\n\n", run.State, ending, count(int(run.Sweeps), "sweep"))
 	return cmp.Or(err, failed)

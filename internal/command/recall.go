@@ -54,6 +54,7 @@ With no probe, --runs starts from random states.`,
 	flags.StringVar(&o.known, "known", "", "a `file` with one mask or one for each probe, in which on means held")
 	enumFlag(command, &o.schedule, "schedule", "", "the order of updates")
 	flags.UintSliceVar(&o.order, "order", nil, "`neurons` to update first, such as 2,1")
+	flags.Lookup("order").DefValue = ""
 	realFlag(flags, &o.fraction, "fraction", 0.5, 1e-9, 1, "under partial, the chance that a neuron updates")
 	wholeFlag(flags, &o.delay, "delay", 0, 0, "under stale, how many sweeps before this one began the other partitions are seen")
 	realFlag(flags, &o.temperature, "temperature", 0, 0, 1e150, "the temperature of the heat bath")

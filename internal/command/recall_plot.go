@@ -52,7 +52,7 @@ func (r *recalling) sheet(ctx context.Context) ([][]picture.Picture, error) {
 	var indices []uint32
 	for k, run := range r.shown {
 		ended := r.result.Runs[k]
-		rows[k] = []picture.Picture{pictureOf(r.net, run.Start, ended.Probe), pictureOf(r.net, run.State, ended.reached())}
+		rows[k] = []picture.Picture{pictureOf(r.net, run.Start, "probe "+ended.Probe), pictureOf(r.net, run.State, ended.reached())}
 		if ended.Nearest != nil {
 			indices = append(indices, ended.Nearest.Index)
 		}

@@ -3,7 +3,6 @@ package command
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -26,11 +25,6 @@ func Main() int {
 		return a.report(ctx, err)
 	}
 	return a.report(ctx, a.root().ExecuteContext(ctx))
-}
-
-// Root is hopctl's tree of commands, for generating its reference.
-func Root() *cobra.Command {
-	return (&app{stdin: os.Stdin, stdout: io.Discard, stderr: io.Discard}).root()
 }
 
 func (a *app) root() *cobra.Command {

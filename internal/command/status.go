@@ -71,8 +71,8 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (s statusJSON) write(w io.Writer, where string) error {
-	fmt.Fprintf(w, "This is %s, version %s: %s, %s under way, %s after a loss.\n", where, display.Plain(s.Version),
-		count(len(s.Nodes), "node"), count(len(s.Work), "call"), count(int(s.Recoveries), "replay"))
+	fmt.Fprintf(w, "On %s: version %s, %s under way, %s after a loss.\n", where, display.Plain(s.Version),
+		count(len(s.Work), "call"), count(int(s.Recoveries), "replay"))
 	nodes := display.NewTable("node", "address", "kernel", "threads", "memory", "jobs", "partitions")
 	for _, n := range s.Nodes {
 		var held []string

@@ -73,7 +73,7 @@ func TestAutoTakesTheFirstRuleThatRecalls(t *testing.T) {
 		for run, got := range recall(t, c, client.Recall{Stored: true, Flip: 0.1}) {
 			require.Equal(t, []uint32{uint32(run), 0}, []uint32{got.Nearest.Index, got.Nearest.Distance})
 		}
-		require.Equal(t, "only 0 of 30 patterns are stable under hebb; --rule projection holds them all",
+		require.Equal(t, "0 of 30 patterns are stable under hebb; --rule projection holds them all",
 			create(t, c, memory(client.Hebb, randomStates(r, 30, 400, 0.1))).Advice)
 	})
 }
