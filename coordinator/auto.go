@@ -18,14 +18,18 @@ const (
 	trialSweeps = 12
 	trialRuns   = 256
 	trialWork   = 1 << 27 // bounds a sweep of all runs, in passes over 512 bits of a row
+
+	choiceBudget = 1 << 36 // see candidates
+	adviceBudget = 1 << 32
 )
 
 func ruleName(r pb.Rule) string { return strings.ToLower(strings.TrimPrefix(r.String(), "RULE_")) }
 
-// candidates lists the rules that could hold a net's patterns, the simplest first.
-func candidates(n *net) []pb.Rule {
+// candidates lists the rules that could hold a net's patterns, the simplest first. Loading the projection rule takes
+// neurons times patterns squared additions, which must be within the budget.
+func candidates(n *net, budget int) []pb.Rule {
 	rules := []pb.Rule{pb.Rule_RULE_HEBB}
-	if n.patterns() <= min(n.neurons(), rule.MaxProjection) {
+	if n.patterns() <= min(n.neurons(), rule.MaxProjection) && n.neurons()*n.patterns()*n.patterns() <= budget {
 		rules = append(rules, pb.Rule_RULE_PROJECTION)
 	}
 	if layoutOr(n.Spec.Layout, pb.Layout_LAYOUT_FACTORED) == pb.Layout_LAYOUT_FACTORED {
@@ -42,7 +46,7 @@ func (b *builder) chooseRule(ctx context.Context, draft *net) (best *net, err er
 	}
 	runs, most := affordable(draft, trialRuns), -1
 	var scores []string
-	for _, r := range candidates(draft) {
+	for _, r := range candidates(draft, choiceBudget) {
 		n, err := b.under(ctx, draft, r)
 		if err != nil {
 			return nil, err
@@ -76,9 +80,8 @@ func (b *builder) advise(ctx context.Context, n *net) (string, error) {
 	other := &builder{c: b.c, scope: b.scope, partitions: b.partitions}
 	draft := other.draft(n.Manifest)
 	draft.Spec.Layout = pb.Layout_LAYOUT_UNSPECIFIED
-	for _, r := range candidates(draft)[1:] {
-		const cheapProjection = 1 << 32 // neurons times patterns squared
-		if r == n.Rule || r == pb.Rule_RULE_PROJECTION && n.neurons()*n.patterns()*n.patterns() > cheapProjection {
+	for _, r := range candidates(draft, adviceBudget)[1:] {
+		if r == n.Rule {
 			continue
 		}
 		candidate, err := other.under(ctx, draft, r)

@@ -24,6 +24,7 @@ type discreteRuns struct {
 	begin, end int
 	repeats    int
 	flip       float64
+	inputs     int                // the different held inputs of the probes
 	probes     func() probeReader // called for each batch; nil for random starts
 }
 
@@ -48,10 +49,10 @@ func (r *discreteRuns) ordered() bool {
 	return r.settings.Schedule == pb.Schedule_SCHEDULE_SHUFFLED || r.settings.Schedule == pb.Schedule_SCHEDULE_RANDOM
 }
 
-// largestBatch keeps a batch's states, overlaps and orders within bounds. It does not depend on the cluster.
+// largestBatch keeps a batch's states, overlaps, orders and inputs within bounds. It does not depend on the cluster.
 func (r *discreteRuns) largestBatch() int {
 	runs := min(layout.MaxRuns, (1<<27)/r.net.neurons(), (1<<22)/(r.net.patterns()+1))
-	if r.ordered() && r.repeats > 1 {
+	if r.ordered() && r.repeats > 1 || r.inputs > 1 {
 		runs = min(runs, (1<<23)/r.net.neurons())
 	}
 	return max(1, min(runs, r.end-r.begin))
@@ -91,11 +92,15 @@ func (r *discreteRuns) batchBounds(size int) (int, func(batch int) int) {
 // runDiscrete makes the runs, and hands their output to consume in order.
 func (c *Coordinator) runDiscrete(ctx context.Context, r *discreteRuns, consume func(discreteOutput) error) (*pb.Summary, error) {
 	const heldBits = 1 << 30 // of the states of all batches that are under way
-	largest, orders := r.largestBatch(), min(r.repeats, r.largestBatch())
+	largest := r.largestBatch()
+	batch := layout.Batch{Settings: r.settings, Runs: largest, Orders: 1, Inputs: min(max(r.inputs, 1), largest)}
+	if r.ordered() {
+		batch.Orders = min(r.repeats, largest)
+	}
 	l, err := c.occupy(ctx, demand{
 		kind: r.kind, net: r.net, execution: r.execution, whole: r.whole,
 		batches:    min(r.end-r.begin, max(heldBits/(largest*r.net.neurons())/4, 2)),
-		batchBytes: func(load *pb.LoadJob) uint64 { return layout.DiscreteBytes(load, r.settings, largest, orders) },
+		batchBytes: batch.Bytes,
 	})
 	if err != nil {
 		return nil, err

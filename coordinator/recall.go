@@ -187,7 +187,7 @@ func recallOf(header *pb.RecallHeader, n *net, files upload) (*discreteRuns, err
 	if masks > 1 && masks != count || inputs > 1 && inputs != count {
 		return nil, invalid("there are %d probes, with %d masks and %d inputs; give one for all or one for each", count, masks, inputs)
 	}
-	r.probes = func() probeReader { return newProbeReader(header.Source, n, files, masks, inputs) }
+	r.inputs, r.probes = inputs, func() probeReader { return newProbeReader(header.Source, n, files, masks, inputs) }
 	return r, nil
 }
 

@@ -3,16 +3,14 @@ package partition
 import (
 	"slices"
 
+	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/random"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-const (
-	windowPlaces = 1 << 18  // the most places in the windows of all orders of a batch
-	windowBytes  = 32 << 20 // the most passports in them
-	givenPlace   = 1 << 31  // the place of the first neuron of a given order
-)
+// givenPlace is the place of the first neuron of a given order.
+const givenPlace = 1 << 31
 
 // windows is the schedules that update one neuron at a time in any order. The token covers a window of the order. Each
 // partition works through its own neurons of it, taking the others' proposals as true at their places, and sends what
@@ -67,7 +65,7 @@ func newWindows(d *discrete) *windows {
 		}
 		w.orders[at].lanes |= 1 << lane
 	}
-	w.size = max(min(windowPlaces, windowBytes/(8*w.passportWords+1))/len(w.orders), 1)
+	w.size = max(min(layout.WindowPlaces, layout.WindowBytes/(8*w.passportWords+1))/len(w.orders), 1)
 	if d.link.Parts == 1 {
 		w.size = min(w.size, 16*tileSize) // nothing is gained by more, and this stays in the cache
 	}

@@ -3,6 +3,8 @@
 package layout
 
 import (
+	"math/bits"
+
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/rule"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -18,6 +20,10 @@ const (
 	KeptPullBytes = 280 << 20
 	// MaxRuns is the most runs in a discrete batch.
 	MaxRuns = 64
+	// WindowPlaces is the most places in the windows of all orders of a batch.
+	WindowPlaces = 1 << 18
+	// WindowBytes bounds the rows of factored neurons that those windows can hold.
+	WindowBytes = 32 << 20
 )
 
 // FedWholePatterns reports whether a shard needs every neuron of the patterns, and not only its own.
@@ -78,25 +84,39 @@ func Split(neurons, partitions int) []uint32 {
 	return bounds
 }
 
-// DiscreteBytes estimates the memory of a batch of discrete runs on a shard.
-func DiscreteBytes(spec *pb.LoadJob, settings *pb.RecallSettings, runs, orders int) uint64 {
-	neurons, count := int(spec.Neurons), int(spec.Count)
-	view := 24*count + 32*runs*rule.Count(spec.Segments)
+// Batch is what the memory of some discrete runs depends on, beside their shard.
+type Batch struct {
+	Settings *pb.RecallSettings
+	Runs     int
+	Orders   int // the different orders among them
+	Inputs   int // the different held inputs among them, at least 1
+}
+
+// Bytes estimates the memory of the batch on a shard.
+func (b Batch) Bytes(spec *pb.LoadJob) uint64 {
+	neurons, count, patterns := int(spec.Neurons), int(spec.Count), rule.Count(spec.Segments)
+	view, deltas, flip := 24*count+32*b.Runs*patterns, 20*neurons, 80 // flip is one that is kept with its place
 	switch spec.Layout {
 	case pb.Layout_LAYOUT_DENSE:
-		view += 8 * runs * count
+		view += 8 * b.Runs * count
 	case pb.Layout_LAYOUT_SPARSE:
 		view += 8*neurons + 16*count
+	case pb.Layout_LAYOUT_FACTORED:
+		deltas, flip = 4*b.Runs*patterns*(neurons/count), flip+16*bitvec.WordCount(patterns)
 	}
-	size := view + 16*count
-	switch settings.Schedule {
+	size := view + deltas + 16*count*b.Inputs
+	switch b.Settings.Schedule {
 	case pb.Schedule_SCHEDULE_SHUFFLED, pb.Schedule_SCHEDULE_RANDOM:
-		size += orders * (4*neurons + 128*min(neurons, 1<<18))
+		size += 4*neurons*b.Orders + min(min(neurons*b.Orders, WindowPlaces)*2*flip, 4*WindowBytes)
 	case pb.Schedule_SCHEDULE_SYNCHRONOUS, pb.Schedule_SCHEDULE_STALE:
-		size += 8 * count * 12 * int(settings.Delay+1) // the anchors of cycles
+		anchors := bits.Len32(b.Settings.Sweeps) + 2 // of cycles
+		size += (8*count*anchors + deltas) * int(b.Settings.Delay+1)
 	}
-	if settings.Trace || settings.Record != nil {
-		size += 2*view + 64*neurons
+	if b.Settings.Record != nil {
+		size += 2 * view
+	}
+	if b.Settings.Trace {
+		size += view + neurons*b.Orders*flip
 	}
 	return uint64(size)
 }
