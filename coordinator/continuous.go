@@ -113,6 +113,7 @@ func (r *continuousRuns) jobs(bounds []uint32, begin, end int) ([]*pb.Job, error
 		job := &pb.EulerJob{
 			Settings: whole.Settings, FirstRun: uint64(begin), Runs: uint32(end - begin), Starts: cut(starts...), Inputs: cut(inputs...),
 			Centre: whole.Centre, Spread: whole.Spread, Low: whole.Low, High: whole.High, Grid: whole.Grid, Adapter: whole.Adapter,
+			Potentials: whole.Potentials,
 		}
 		if whole.Decays != nil {
 			job.Decays = cut(whole.Decays)[0]

@@ -125,7 +125,11 @@ func (b *batch) result() *pb.Result {
 	result := &pb.EulerResult{Energies: &pb.Sums{}, Adapted: b.runs[0].adapter.reached()}
 	for _, r := range b.runs {
 		result.Runs = append(result.Runs, r.end)
-		result.Activations = append(result.Activations, raw.Bytes(r.v))
+		final := r.v
+		if b.job.Potentials {
+			final = r.u
+		}
+		result.Activations = append(result.Activations, raw.Bytes(final))
 		r.energy.AppendTo(result.Energies)
 	}
 	return &pb.Result{Kind: &pb.Result_Euler{Euler: result}}

@@ -54,7 +54,9 @@ type EulerJob struct {
 	//	*EulerJob_Multipliers
 	//	*EulerJob_SoftAssignment
 	//	*EulerJob_Dong
-	Adapter       isEulerJob_Adapter `protobuf_oneof:"adapter"`
+	Adapter isEulerJob_Adapter `protobuf_oneof:"adapter"`
+	// Whether the result has the final u in place of v, so that the runs can be taken further.
+	Potentials    bool `protobuf:"varint,16,opt,name=potentials,proto3" json:"potentials,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,6 +209,13 @@ func (x *EulerJob) GetDong() *Dong {
 		}
 	}
 	return nil
+}
+
+func (x *EulerJob) GetPotentials() bool {
+	if x != nil {
+		return x.Potentials
+	}
+	return false
 }
 
 type isEulerJob_Adapter interface {
@@ -795,7 +804,7 @@ var File_hopnet_v1_euler_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_euler_proto_rawDesc = "" +
 	"\n" +
-	"\x15hopnet/v1/euler.proto\x12\thopnet.v1\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x13hopnet/v1/run.proto\"\x9a\x04\n" +
+	"\x15hopnet/v1/euler.proto\x12\thopnet.v1\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x13hopnet/v1/run.proto\"\xba\x04\n" +
 	"\bEulerJob\x125\n" +
 	"\bsettings\x18\x01 \x01(\v2\x19.hopnet.v1.EvolveSettingsR\bsettings\x12\x1b\n" +
 	"\tfirst_run\x18\x02 \x01(\x04R\bfirstRun\x12\x12\n" +
@@ -812,7 +821,10 @@ const file_hopnet_v1_euler_proto_rawDesc = "" +
 	"\x06ascent\x18\f \x01(\v2\x11.hopnet.v1.AscentH\x00R\x06ascent\x12:\n" +
 	"\vmultipliers\x18\r \x01(\v2\x16.hopnet.v1.MultipliersH\x00R\vmultipliers\x12D\n" +
 	"\x0fsoft_assignment\x18\x0e \x01(\v2\x19.hopnet.v1.SoftAssignmentH\x00R\x0esoftAssignment\x12%\n" +
-	"\x04dong\x18\x0f \x01(\v2\x0f.hopnet.v1.DongH\x00R\x04dongB\t\n" +
+	"\x04dong\x18\x0f \x01(\v2\x0f.hopnet.v1.DongH\x00R\x04dong\x12\x1e\n" +
+	"\n" +
+	"potentials\x18\x10 \x01(\bR\n" +
+	"potentialsB\t\n" +
 	"\aadapter\"\xda\x02\n" +
 	"\bGridRows\x12\x14\n" +
 	"\x05lines\x18\x01 \x01(\rR\x05lines\x12\x18\n" +
