@@ -98,6 +98,8 @@ func Run(start *pb.Start, shard *Shard, link *round.Link) (*pb.Result, error) {
 		return &pb.Result{Kind: &pb.Result_Discrete{Discrete: result}}, nil
 	case *pb.Job_Euler:
 		return runEuler(job.Euler, start.Bounds, shard, link), nil
+	case *pb.Job_Criteria:
+		return runCriteria(job.Criteria, start.Bounds, shard, link), nil
 	case *pb.Job_Storkey:
 		learnStorkey(start.Bounds, shard, link)
 		return &pb.Result{}, nil

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"github.com/hopnet-project/hopnet/partition/criteria"
 	"github.com/hopnet-project/hopnet/partition/euler"
 	"math"
 
@@ -17,6 +18,8 @@ type rows interface {
 	open(b batch) (sweeper, [][]byte)
 	// continuous shares the rows with the Euler loop, times the factor that it returns.
 	continuous() (euler.Rows, float64)
+	// measured does the same for the stability tests.
+	measured() (criteria.Rows, float64)
 }
 
 // batch is what a layout needs to know of some discrete runs.

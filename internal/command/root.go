@@ -47,6 +47,7 @@ Without --server, hopctl runs a cluster within itself. Start with "hopctl demo".
 			a.demoCommand(),
 			a.recallCommand(),
 			a.evolveCommand(),
+			a.stabilityCommand(),
 			a.solveCommand(),
 			a.energyCommand(),
 			a.studyCommand(),

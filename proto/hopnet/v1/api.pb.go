@@ -1186,7 +1186,7 @@ var File_hopnet_v1_api_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\n" +
-	"\x13hopnet/v1/api.proto\x12\thopnet.v1\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x16hopnet/v1/recall.proto\x1a\x15hopnet/v1/solve.proto\"w\n" +
+	"\x13hopnet/v1/api.proto\x12\thopnet.v1\x1a\x16hopnet/v1/evolve.proto\x1a\x13hopnet/v1/net.proto\x1a\x16hopnet/v1/recall.proto\x1a\x15hopnet/v1/solve.proto\x1a\x19hopnet/v1/stability.proto\"w\n" +
 	"\rPutNetRequest\x121\n" +
 	"\x06header\x18\x01 \x01(\v2\x17.hopnet.v1.PutNetHeaderH\x00R\x06header\x12(\n" +
 	"\x05chunk\x18\x02 \x01(\v2\x10.hopnet.v1.ChunkH\x00R\x05chunkB\t\n" +
@@ -1263,7 +1263,7 @@ const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
 	"\x03net\x18\x02 \x01(\tR\x03net\x12\x18\n" +
 	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12\x18\n" +
-	"\awaiting\x18\x04 \x01(\bR\awaiting2\xbc\x05\n" +
+	"\awaiting\x18\x04 \x01(\bR\awaiting2\x84\x06\n" +
 	"\rHopnetService\x12?\n" +
 	"\x06PutNet\x12\x18.hopnet.v1.PutNetRequest\x1a\x19.hopnet.v1.PutNetResponse(\x01\x12=\n" +
 	"\x06GetNet\x12\x18.hopnet.v1.GetNetRequest\x1a\x19.hopnet.v1.GetNetResponse\x12C\n" +
@@ -1273,7 +1273,8 @@ const file_hopnet_v1_api_proto_rawDesc = "" +
 	"\x06Recall\x12\x18.hopnet.v1.RecallRequest\x1a\x19.hopnet.v1.RecallResponse\x12S\n" +
 	"\fRecallStream\x12\x1e.hopnet.v1.RecallStreamRequest\x1a\x1f.hopnet.v1.RecallStreamResponse(\x010\x01\x12A\n" +
 	"\x06Evolve\x12\x18.hopnet.v1.EvolveRequest\x1a\x19.hopnet.v1.EvolveResponse(\x010\x01\x12>\n" +
-	"\x05Solve\x12\x17.hopnet.v1.SolveRequest\x1a\x18.hopnet.v1.SolveResponse(\x010\x01\x12=\n" +
+	"\x05Solve\x12\x17.hopnet.v1.SolveRequest\x1a\x18.hopnet.v1.SolveResponse(\x010\x01\x12F\n" +
+	"\tStability\x12\x1b.hopnet.v1.StabilityRequest\x1a\x1c.hopnet.v1.StabilityResponse\x12=\n" +
 	"\x06Status\x12\x18.hopnet.v1.StatusRequest\x1a\x19.hopnet.v1.StatusResponseB;Z9github.com/hopnet-project/hopnet/proto/hopnet/v1;hopnetv1b\x06proto3"
 
 var (
@@ -1321,10 +1322,12 @@ var file_hopnet_v1_api_proto_goTypes = []any{
 	(*RecallStreamRequest)(nil),  // 28: hopnet.v1.RecallStreamRequest
 	(*EvolveRequest)(nil),        // 29: hopnet.v1.EvolveRequest
 	(*SolveRequest)(nil),         // 30: hopnet.v1.SolveRequest
-	(*RecallResponse)(nil),       // 31: hopnet.v1.RecallResponse
-	(*RecallStreamResponse)(nil), // 32: hopnet.v1.RecallStreamResponse
-	(*EvolveResponse)(nil),       // 33: hopnet.v1.EvolveResponse
-	(*SolveResponse)(nil),        // 34: hopnet.v1.SolveResponse
+	(*StabilityRequest)(nil),     // 31: hopnet.v1.StabilityRequest
+	(*RecallResponse)(nil),       // 32: hopnet.v1.RecallResponse
+	(*RecallStreamResponse)(nil), // 33: hopnet.v1.RecallStreamResponse
+	(*EvolveResponse)(nil),       // 34: hopnet.v1.EvolveResponse
+	(*SolveResponse)(nil),        // 35: hopnet.v1.SolveResponse
+	(*StabilityResponse)(nil),    // 36: hopnet.v1.StabilityResponse
 }
 var file_hopnet_v1_api_proto_depIdxs = []int32{
 	1,  // 0: hopnet.v1.PutNetRequest.header:type_name -> hopnet.v1.PutNetHeader
@@ -1353,19 +1356,21 @@ var file_hopnet_v1_api_proto_depIdxs = []int32{
 	28, // 23: hopnet.v1.HopnetService.RecallStream:input_type -> hopnet.v1.RecallStreamRequest
 	29, // 24: hopnet.v1.HopnetService.Evolve:input_type -> hopnet.v1.EvolveRequest
 	30, // 25: hopnet.v1.HopnetService.Solve:input_type -> hopnet.v1.SolveRequest
-	13, // 26: hopnet.v1.HopnetService.Status:input_type -> hopnet.v1.StatusRequest
-	4,  // 27: hopnet.v1.HopnetService.PutNet:output_type -> hopnet.v1.PutNetResponse
-	6,  // 28: hopnet.v1.HopnetService.GetNet:output_type -> hopnet.v1.GetNetResponse
-	8,  // 29: hopnet.v1.HopnetService.ListNets:output_type -> hopnet.v1.ListNetsResponse
-	10, // 30: hopnet.v1.HopnetService.DeleteNet:output_type -> hopnet.v1.DeleteNetResponse
-	12, // 31: hopnet.v1.HopnetService.ExportNet:output_type -> hopnet.v1.ExportNetResponse
-	31, // 32: hopnet.v1.HopnetService.Recall:output_type -> hopnet.v1.RecallResponse
-	32, // 33: hopnet.v1.HopnetService.RecallStream:output_type -> hopnet.v1.RecallStreamResponse
-	33, // 34: hopnet.v1.HopnetService.Evolve:output_type -> hopnet.v1.EvolveResponse
-	34, // 35: hopnet.v1.HopnetService.Solve:output_type -> hopnet.v1.SolveResponse
-	14, // 36: hopnet.v1.HopnetService.Status:output_type -> hopnet.v1.StatusResponse
-	27, // [27:37] is the sub-list for method output_type
-	17, // [17:27] is the sub-list for method input_type
+	31, // 26: hopnet.v1.HopnetService.Stability:input_type -> hopnet.v1.StabilityRequest
+	13, // 27: hopnet.v1.HopnetService.Status:input_type -> hopnet.v1.StatusRequest
+	4,  // 28: hopnet.v1.HopnetService.PutNet:output_type -> hopnet.v1.PutNetResponse
+	6,  // 29: hopnet.v1.HopnetService.GetNet:output_type -> hopnet.v1.GetNetResponse
+	8,  // 30: hopnet.v1.HopnetService.ListNets:output_type -> hopnet.v1.ListNetsResponse
+	10, // 31: hopnet.v1.HopnetService.DeleteNet:output_type -> hopnet.v1.DeleteNetResponse
+	12, // 32: hopnet.v1.HopnetService.ExportNet:output_type -> hopnet.v1.ExportNetResponse
+	32, // 33: hopnet.v1.HopnetService.Recall:output_type -> hopnet.v1.RecallResponse
+	33, // 34: hopnet.v1.HopnetService.RecallStream:output_type -> hopnet.v1.RecallStreamResponse
+	34, // 35: hopnet.v1.HopnetService.Evolve:output_type -> hopnet.v1.EvolveResponse
+	35, // 36: hopnet.v1.HopnetService.Solve:output_type -> hopnet.v1.SolveResponse
+	36, // 37: hopnet.v1.HopnetService.Stability:output_type -> hopnet.v1.StabilityResponse
+	14, // 38: hopnet.v1.HopnetService.Status:output_type -> hopnet.v1.StatusResponse
+	28, // [28:39] is the sub-list for method output_type
+	17, // [17:28] is the sub-list for method input_type
 	17, // [17:17] is the sub-list for extension type_name
 	17, // [17:17] is the sub-list for extension extendee
 	0,  // [0:17] is the sub-list for field type_name
@@ -1380,6 +1385,7 @@ func file_hopnet_v1_api_proto_init() {
 	file_hopnet_v1_net_proto_init()
 	file_hopnet_v1_recall_proto_init()
 	file_hopnet_v1_solve_proto_init()
+	file_hopnet_v1_stability_proto_init()
 	file_hopnet_v1_api_proto_msgTypes[0].OneofWrappers = []any{
 		(*PutNetRequest_Header)(nil),
 		(*PutNetRequest_Chunk)(nil),

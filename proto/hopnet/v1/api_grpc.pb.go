@@ -28,6 +28,7 @@ const (
 	HopnetService_RecallStream_FullMethodName = "/hopnet.v1.HopnetService/RecallStream"
 	HopnetService_Evolve_FullMethodName       = "/hopnet.v1.HopnetService/Evolve"
 	HopnetService_Solve_FullMethodName        = "/hopnet.v1.HopnetService/Solve"
+	HopnetService_Stability_FullMethodName    = "/hopnet.v1.HopnetService/Stability"
 	HopnetService_Status_FullMethodName       = "/hopnet.v1.HopnetService/Status"
 )
 
@@ -56,6 +57,8 @@ type HopnetServiceClient interface {
 	Evolve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[EvolveRequest, EvolveResponse], error)
 	// Turns a problem into a net, runs it, and checks the answers. It starts when the client has closed its side.
 	Solve(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SolveRequest, SolveResponse], error)
+	// Tests whether a continuous net has one globally attracting equilibrium.
+	Stability(ctx context.Context, in *StabilityRequest, opts ...grpc.CallOption) (*StabilityResponse, error)
 	// Describes the cluster.
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
 }
@@ -179,6 +182,16 @@ func (c *hopnetServiceClient) Solve(ctx context.Context, opts ...grpc.CallOption
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HopnetService_SolveClient = grpc.BidiStreamingClient[SolveRequest, SolveResponse]
 
+func (c *hopnetServiceClient) Stability(ctx context.Context, in *StabilityRequest, opts ...grpc.CallOption) (*StabilityResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StabilityResponse)
+	err := c.cc.Invoke(ctx, HopnetService_Stability_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *hopnetServiceClient) Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StatusResponse)
@@ -214,6 +227,8 @@ type HopnetServiceServer interface {
 	Evolve(grpc.BidiStreamingServer[EvolveRequest, EvolveResponse]) error
 	// Turns a problem into a net, runs it, and checks the answers. It starts when the client has closed its side.
 	Solve(grpc.BidiStreamingServer[SolveRequest, SolveResponse]) error
+	// Tests whether a continuous net has one globally attracting equilibrium.
+	Stability(context.Context, *StabilityRequest) (*StabilityResponse, error)
 	// Describes the cluster.
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
 	mustEmbedUnimplementedHopnetServiceServer()
@@ -252,6 +267,9 @@ func (UnimplementedHopnetServiceServer) Evolve(grpc.BidiStreamingServer[EvolveRe
 }
 func (UnimplementedHopnetServiceServer) Solve(grpc.BidiStreamingServer[SolveRequest, SolveResponse]) error {
 	return status.Error(codes.Unimplemented, "method Solve not implemented")
+}
+func (UnimplementedHopnetServiceServer) Stability(context.Context, *StabilityRequest) (*StabilityResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Stability not implemented")
 }
 func (UnimplementedHopnetServiceServer) Status(context.Context, *StatusRequest) (*StatusResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Status not implemented")
@@ -388,6 +406,24 @@ func _HopnetService_Solve_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HopnetService_SolveServer = grpc.BidiStreamingServer[SolveRequest, SolveResponse]
 
+func _HopnetService_Stability_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StabilityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HopnetServiceServer).Stability(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HopnetService_Stability_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HopnetServiceServer).Stability(ctx, req.(*StabilityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _HopnetService_Status_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(StatusRequest)
 	if err := dec(in); err != nil {
@@ -428,6 +464,10 @@ var HopnetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Recall",
 			Handler:    _HopnetService_Recall_Handler,
+		},
+		{
+			MethodName: "Stability",
+			Handler:    _HopnetService_Stability_Handler,
 		},
 		{
 			MethodName: "Status",

@@ -659,6 +659,7 @@ type Job struct {
 	//	*Job_Discrete
 	//	*Job_Storkey
 	//	*Job_Euler
+	//	*Job_Criteria
 	Kind          isJob_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -737,6 +738,15 @@ func (x *Job) GetEuler() *EulerJob {
 	return nil
 }
 
+func (x *Job) GetCriteria() *CriteriaJob {
+	if x != nil {
+		if x, ok := x.Kind.(*Job_Criteria); ok {
+			return x.Criteria
+		}
+	}
+	return nil
+}
+
 type isJob_Kind interface {
 	isJob_Kind()
 }
@@ -761,6 +771,11 @@ type Job_Euler struct {
 	Euler *EulerJob `protobuf:"bytes,4,opt,name=euler,proto3,oneof"`
 }
 
+type Job_Criteria struct {
+	// Measures weights for the stability tests.
+	Criteria *CriteriaJob `protobuf:"bytes,5,opt,name=criteria,proto3,oneof"`
+}
+
 func (*Job_Load) isJob_Kind() {}
 
 func (*Job_Discrete) isJob_Kind() {}
@@ -768,6 +783,8 @@ func (*Job_Discrete) isJob_Kind() {}
 func (*Job_Storkey) isJob_Kind() {}
 
 func (*Job_Euler) isJob_Kind() {}
+
+func (*Job_Criteria) isJob_Kind() {}
 
 // What a job emits on its way. All of its partitions emit equally many frames, and a replay emits the same ones.
 type Frame struct {
@@ -882,6 +899,7 @@ type Result struct {
 	//
 	//	*Result_Discrete
 	//	*Result_Euler
+	//	*Result_Criteria
 	Kind          isResult_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -942,6 +960,15 @@ func (x *Result) GetEuler() *EulerResult {
 	return nil
 }
 
+func (x *Result) GetCriteria() *CriteriaResult {
+	if x != nil {
+		if x, ok := x.Kind.(*Result_Criteria); ok {
+			return x.Criteria
+		}
+	}
+	return nil
+}
+
 type isResult_Kind interface {
 	isResult_Kind()
 }
@@ -956,9 +983,16 @@ type Result_Euler struct {
 	Euler *EulerResult `protobuf:"bytes,2,opt,name=euler,proto3,oneof"`
 }
 
+type Result_Criteria struct {
+	// What the stability tests need to know.
+	Criteria *CriteriaResult `protobuf:"bytes,3,opt,name=criteria,proto3,oneof"`
+}
+
 func (*Result_Discrete) isResult_Kind() {}
 
 func (*Result_Euler) isResult_Kind() {}
+
+func (*Result_Criteria) isResult_Kind() {}
 
 // Lets a partition go on. Both counts are totals.
 type Grant struct {
@@ -1466,7 +1500,7 @@ var File_hopnet_v1_node_proto protoreflect.FileDescriptor
 
 const file_hopnet_v1_node_proto_rawDesc = "" +
 	"\n" +
-	"\x14hopnet/v1/node.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18hopnet/v1/discrete.proto\x1a\x15hopnet/v1/euler.proto\x1a\x13hopnet/v1/run.proto\x1a\x15hopnet/v1/shard.proto\"B\n" +
+	"\x14hopnet/v1/node.proto\x12\thopnet.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18hopnet/v1/criteria.proto\x1a\x18hopnet/v1/discrete.proto\x1a\x15hopnet/v1/euler.proto\x1a\x13hopnet/v1/run.proto\x1a\x15hopnet/v1/shard.proto\"B\n" +
 	"\x0fExchangeRequest\x12/\n" +
 	"\benvelope\x18\x01 \x01(\v2\x13.hopnet.v1.EnvelopeR\benvelope\"C\n" +
 	"\x10ExchangeResponse\x12/\n" +
@@ -1508,21 +1542,23 @@ const file_hopnet_v1_node_proto_rawDesc = "" +
 	"\vlink_jitter\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"linkJitter\x12 \n" +
 	"\x03job\x18\b \x01(\v2\x0e.hopnet.v1.JobR\x03job\x12\x12\n" +
-	"\x04call\x18\t \x01(\x04R\x04call\"\xcd\x01\n" +
+	"\x04call\x18\t \x01(\x04R\x04call\"\x83\x02\n" +
 	"\x03Job\x12(\n" +
 	"\x04load\x18\x01 \x01(\v2\x12.hopnet.v1.LoadJobH\x00R\x04load\x124\n" +
 	"\bdiscrete\x18\x02 \x01(\v2\x16.hopnet.v1.DiscreteJobH\x00R\bdiscrete\x121\n" +
 	"\astorkey\x18\x03 \x01(\v2\x15.hopnet.v1.StorkeyJobH\x00R\astorkey\x12+\n" +
-	"\x05euler\x18\x04 \x01(\v2\x13.hopnet.v1.EulerJobH\x00R\x05eulerB\x06\n" +
+	"\x05euler\x18\x04 \x01(\v2\x13.hopnet.v1.EulerJobH\x00R\x05euler\x124\n" +
+	"\bcriteria\x18\x05 \x01(\v2\x16.hopnet.v1.CriteriaJobH\x00R\bcriteriaB\x06\n" +
 	"\x04kind\"\xa2\x01\n" +
 	"\x05Frame\x126\n" +
 	"\bdiscrete\x18\x01 \x01(\v2\x18.hopnet.v1.DiscreteFrameH\x00R\bdiscrete\x12*\n" +
 	"\x04rows\x18\x02 \x01(\v2\x14.hopnet.v1.RowsFrameH\x00R\x04rows\x12-\n" +
 	"\x05euler\x18\x03 \x01(\v2\x15.hopnet.v1.EulerFrameH\x00R\x05eulerB\x06\n" +
-	"\x04kind\"y\n" +
+	"\x04kind\"\xb2\x01\n" +
 	"\x06Result\x127\n" +
 	"\bdiscrete\x18\x01 \x01(\v2\x19.hopnet.v1.DiscreteResultH\x00R\bdiscrete\x12.\n" +
-	"\x05euler\x18\x02 \x01(\v2\x16.hopnet.v1.EulerResultH\x00R\x05eulerB\x06\n" +
+	"\x05euler\x18\x02 \x01(\v2\x16.hopnet.v1.EulerResultH\x00R\x05euler\x127\n" +
+	"\bcriteria\x18\x03 \x01(\v2\x19.hopnet.v1.CriteriaResultH\x00R\bcriteriaB\x06\n" +
 	"\x04kind\"5\n" +
 	"\x05Grant\x12\x14\n" +
 	"\x05steps\x18\x01 \x01(\x04R\x05steps\x12\x16\n" +
@@ -1593,12 +1629,14 @@ var file_hopnet_v1_node_proto_goTypes = []any{
 	(*DiscreteJob)(nil),         // 18: hopnet.v1.DiscreteJob
 	(*StorkeyJob)(nil),          // 19: hopnet.v1.StorkeyJob
 	(*EulerJob)(nil),            // 20: hopnet.v1.EulerJob
-	(*DiscreteFrame)(nil),       // 21: hopnet.v1.DiscreteFrame
-	(*RowsFrame)(nil),           // 22: hopnet.v1.RowsFrame
-	(*EulerFrame)(nil),          // 23: hopnet.v1.EulerFrame
-	(*DiscreteResult)(nil),      // 24: hopnet.v1.DiscreteResult
-	(*EulerResult)(nil),         // 25: hopnet.v1.EulerResult
-	(*Traffic)(nil),             // 26: hopnet.v1.Traffic
+	(*CriteriaJob)(nil),         // 21: hopnet.v1.CriteriaJob
+	(*DiscreteFrame)(nil),       // 22: hopnet.v1.DiscreteFrame
+	(*RowsFrame)(nil),           // 23: hopnet.v1.RowsFrame
+	(*EulerFrame)(nil),          // 24: hopnet.v1.EulerFrame
+	(*DiscreteResult)(nil),      // 25: hopnet.v1.DiscreteResult
+	(*EulerResult)(nil),         // 26: hopnet.v1.EulerResult
+	(*CriteriaResult)(nil),      // 27: hopnet.v1.CriteriaResult
+	(*Traffic)(nil),             // 28: hopnet.v1.Traffic
 }
 var file_hopnet_v1_node_proto_depIdxs = []int32{
 	3,  // 0: hopnet.v1.ExchangeRequest.envelope:type_name -> hopnet.v1.Envelope
@@ -1620,21 +1658,23 @@ var file_hopnet_v1_node_proto_depIdxs = []int32{
 	18, // 16: hopnet.v1.Job.discrete:type_name -> hopnet.v1.DiscreteJob
 	19, // 17: hopnet.v1.Job.storkey:type_name -> hopnet.v1.StorkeyJob
 	20, // 18: hopnet.v1.Job.euler:type_name -> hopnet.v1.EulerJob
-	21, // 19: hopnet.v1.Frame.discrete:type_name -> hopnet.v1.DiscreteFrame
-	22, // 20: hopnet.v1.Frame.rows:type_name -> hopnet.v1.RowsFrame
-	23, // 21: hopnet.v1.Frame.euler:type_name -> hopnet.v1.EulerFrame
-	24, // 22: hopnet.v1.Result.discrete:type_name -> hopnet.v1.DiscreteResult
-	25, // 23: hopnet.v1.Result.euler:type_name -> hopnet.v1.EulerResult
-	8,  // 24: hopnet.v1.Report.frame:type_name -> hopnet.v1.Frame
-	9,  // 25: hopnet.v1.Report.result:type_name -> hopnet.v1.Result
-	26, // 26: hopnet.v1.Report.traffic:type_name -> hopnet.v1.Traffic
-	0,  // 27: hopnet.v1.NodeService.Exchange:input_type -> hopnet.v1.ExchangeRequest
-	1,  // 28: hopnet.v1.NodeService.Exchange:output_type -> hopnet.v1.ExchangeResponse
-	28, // [28:29] is the sub-list for method output_type
-	27, // [27:28] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	21, // 19: hopnet.v1.Job.criteria:type_name -> hopnet.v1.CriteriaJob
+	22, // 20: hopnet.v1.Frame.discrete:type_name -> hopnet.v1.DiscreteFrame
+	23, // 21: hopnet.v1.Frame.rows:type_name -> hopnet.v1.RowsFrame
+	24, // 22: hopnet.v1.Frame.euler:type_name -> hopnet.v1.EulerFrame
+	25, // 23: hopnet.v1.Result.discrete:type_name -> hopnet.v1.DiscreteResult
+	26, // 24: hopnet.v1.Result.euler:type_name -> hopnet.v1.EulerResult
+	27, // 25: hopnet.v1.Result.criteria:type_name -> hopnet.v1.CriteriaResult
+	8,  // 26: hopnet.v1.Report.frame:type_name -> hopnet.v1.Frame
+	9,  // 27: hopnet.v1.Report.result:type_name -> hopnet.v1.Result
+	28, // 28: hopnet.v1.Report.traffic:type_name -> hopnet.v1.Traffic
+	0,  // 29: hopnet.v1.NodeService.Exchange:input_type -> hopnet.v1.ExchangeRequest
+	1,  // 30: hopnet.v1.NodeService.Exchange:output_type -> hopnet.v1.ExchangeResponse
+	30, // [30:31] is the sub-list for method output_type
+	29, // [29:30] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_hopnet_v1_node_proto_init() }
@@ -1642,6 +1682,7 @@ func file_hopnet_v1_node_proto_init() {
 	if File_hopnet_v1_node_proto != nil {
 		return
 	}
+	file_hopnet_v1_criteria_proto_init()
 	file_hopnet_v1_discrete_proto_init()
 	file_hopnet_v1_euler_proto_init()
 	file_hopnet_v1_run_proto_init()
@@ -1662,6 +1703,7 @@ func file_hopnet_v1_node_proto_init() {
 		(*Job_Discrete)(nil),
 		(*Job_Storkey)(nil),
 		(*Job_Euler)(nil),
+		(*Job_Criteria)(nil),
 	}
 	file_hopnet_v1_node_proto_msgTypes[8].OneofWrappers = []any{
 		(*Frame_Discrete)(nil),
@@ -1671,6 +1713,7 @@ func file_hopnet_v1_node_proto_init() {
 	file_hopnet_v1_node_proto_msgTypes[9].OneofWrappers = []any{
 		(*Result_Discrete)(nil),
 		(*Result_Euler)(nil),
+		(*Result_Criteria)(nil),
 	}
 	file_hopnet_v1_node_proto_msgTypes[12].OneofWrappers = []any{
 		(*Report_Steps)(nil),
