@@ -95,15 +95,21 @@ type kicks struct {
 	shift uint32 // the batch's first run within its block
 }
 
-const kickCount = 4096
+const (
+	kickCount = 4096
+	// tieShare is how often a flip that costs nothing is made. Were it always, the walls between the domains of a chain
+	// would all move in step, and never meet.
+	tieShare = 0.95
+)
 
-// kickTable is evenly spaced quantiles of the exponential distribution, shuffled, and then its beginning again.
+// kickTable is evenly spaced quantiles of the exponential distribution, plus ln tieShare, shuffled, and
+// then its beginning again.
 var kickTable = sync.OnceValue(func() []float64 {
 	order := make([]uint32, kickCount)
 	random.New(0, random.Noise).Shuffle(order)
 	table := make([]float64, kickCount+2*maxRuns)
 	for n := range table {
-		table[n] = -math.Log((float64(order[n%kickCount]) + 0.5) / kickCount)
+		table[n] = -math.Log((float64(order[n%kickCount]) + 0.5) / kickCount / tieShare)
 	}
 	return table
 })

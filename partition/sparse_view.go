@@ -132,7 +132,7 @@ func (v *sparseView[F]) scaledKicks(k *kicks) []F {
 		factor, limit := k.size/v.step*v.scale.boost, max(v.scale.bound, 1)*v.scale.boost
 		for n, kick := range kickTable() {
 			if kick *= factor; integer[F]() {
-				kick = min(math.Ceil(kick), limit)
+				kick = math.Copysign(min(math.Ceil(math.Abs(kick)), limit), kick)
 			}
 			v.kicks[n] = F(kick)
 		}

@@ -212,6 +212,15 @@ func TestDenseRowsAnneal(t *testing.T) {
 	}
 }
 
+func TestALongRingIsCut(t *testing.T) {
+	const n = 400
+	var edges []client.Entry
+	for i := range uint32(n) {
+		edges = append(edges, client.Entry{Row: i, Column: (i + 1) % n, Weight: 1})
+	}
+	assert.EqualValues(t, n, anneal(t, start(t, embedded.Config{}), client.MaxCut(n, edges), nil, 0).Best.Objective)
+}
+
 // As a matrix of bytes, this graph of separate squares would take 17 GB.
 func TestASparseModelStaysSparse(t *testing.T) {
 	const n = 1 << 17

@@ -44,22 +44,23 @@ func (c Cooling) StartingAt(hot float64) Cooling { return Cooling{hot, min(c.Col
 func (n *Net) Samples() int { return min(1+4096/len(n.Input), 64) }
 
 // Cooling chooses temperatures from the gaps of some local minima, which are the rises of the energy that single flips
-// cause. It starts where a few percent of the gaps, by size, would be crossed, which is about where a spin glass
-// freezes. It ends where a few in a thousand, by number, would be, so small terms beside large ones are settled too.
+// cause. It starts where a few percent of the gaps would be crossed, weighing each by its square so that hubs melt
+// too; that is about where a spin glass freezes. It ends where a few in a thousand would be, counting each once, so
+// that small terms beside large ones are settled.
 // The field of a random state would not do: penalties make it far larger than the gaps that matter.
 func (n *Net) Cooling(minima []bitvec.Vector) Cooling {
 	gaps := n.gaps(minima)
 	if len(gaps) == 0 {
 		return Cooling{1, 1.0 / linearFall}
 	}
-	hotShare, coldShare := 0.06, 0.003
+	hotShare, coldShare := 0.03, 0.003
 	if n.Form == IndependentSet { // its small gaps are exchanges of neighbours, which gain nothing by freezing
-		hotShare, coldShare = 0.015, 0.03
+		hotShare, coldShare = 0.004, 0.03
 	}
-	hot := gaps.temperature(hotShare, func(g gap) float64 { return g.count * g.size })
+	hot := gaps.temperature(hotShare, func(g gap) float64 { return g.count * g.size * g.size })
 	cold := gaps.temperature(coldShare, func(g gap) float64 { return g.count })
-	// Strong inputs or order widen the gaps, but no glass freezes above its typical field, taken in bipolar terms.
-	return Cooling{Cold: cold}.StartingAt(min(hot, 0.85*n.rms*n.step()*n.step()/4))
+	// Strong inputs or order widen the gaps, but no glass freezes far above its typical field, taken in bipolar terms.
+	return Cooling{Cold: cold}.StartingAt(min(hot, 1.3*n.rms*n.step()*n.step()/4))
 }
 
 // step is on less off.
