@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
@@ -10,7 +11,8 @@ import (
 )
 
 const (
-	portraitSamples = 200
+	usualSamples    = 200 // in a portrait
+	mostSamples     = 10_000
 	portraitNeurons = 1 << 16
 )
 
@@ -61,7 +63,8 @@ func (s *solving) tryContinuous(ctx context.Context) error {
 	}
 	job := s.Euler(int(s.attempt.Steps), tuned)
 	if s.settings.Portrait {
-		job.Settings.RecordEvery = max(1, s.attempt.Steps/portraitSamples)
+		usual := min(cmp.Or(uint32(s.Usual), s.attempt.Steps), s.attempt.Steps)
+		job.Settings.RecordEvery = max(1, usual/usualSamples, s.attempt.Steps/mostSamples)
 	}
 	samples := map[uint64][]*pb.EnergySample{}
 	return s.evolve(ctx, job, int(s.attempt.Runs), func(out continuousOutput) error {

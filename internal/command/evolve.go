@@ -117,6 +117,9 @@ func (o *evolveOptions) settings() *client.EvolveSettings {
 	if o.record != "" || o.plot != "" {
 		s.RecordEvery = uint32(o.every)
 	}
+	if o.record == "" && o.plot != "" && !o.flags.Changed("every") {
+		s.RecordEvery = max(1, s.Steps/10_000)
+	}
 	return s
 }
 

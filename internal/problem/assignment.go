@@ -29,7 +29,7 @@ func newAssignment(spec *pb.Assignment, costs []float64, given *pb.SolveSettings
 	}
 	input := raw.Bytes(raw.Narrow(assignmentInput(costs, n, spec.Maximize)))
 	return &Problem{
-		Runs: min(max(1<<18/(n*n), 1), 8), Steps: 100_000, Maximize: spec.Maximize, Advice: "try more --runs or --steps",
+		Runs: min(max(1<<18/(n*n), 1), 8), Steps: 100_000, Usual: 2000, Maximize: spec.Maximize, Advice: "try more --runs or --steps",
 		Euler: func(steps int, _ []float32) *pb.EulerJob {
 			grid := penalties(n, []float64{0, 0, 1, 1})
 			grid.Goal = &pb.Goal{Margin: 0.4}

@@ -18,7 +18,7 @@ func newQueens(n int, given *pb.SolveSettings) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{Runs: 1, Steps: 20_000, Advice: "try more --runs or --steps"}
+	p := &Problem{Runs: 1, Steps: 20_000, Usual: 200 + n, Advice: "try more --runs or --steps"}
 	if n == 2 || n == 3 {
 		p.Advice = fmt.Sprintf("%d queens have no solution; try 1, or 4 and more", n)
 	}
@@ -55,7 +55,8 @@ func newOneHot(n int, given *pb.SolveSettings) (*Problem, error) {
 	}
 	const gain = 50
 	return &Problem{
-		Runs: 1, Steps: 2000 + 100*n, Advice: "try more --steps; with C2 = 0 the net ends at v = 1/N, and never picks a winner",
+		Runs: 1, Steps: 2000 + 100*n, Usual: 200 + 10*n,
+		Advice: "try more --steps; with C2 = 0 the net ends at v = 1/N, and never picks a winner",
 		Euler: func(steps int, _ []float32) *pb.EulerJob {
 			return &pb.EulerJob{
 				Settings: recipe{gain: gain, dt: 0.001, tolerance: 1e-6}.settings(given, steps),

@@ -16,6 +16,7 @@ import (
 // Problem is how the engine solves an instance. It has either Euler or Sweeps.
 type Problem struct {
 	Runs, Steps int    // by default
+	Usual       int    // the steps in which a run is likely to end, if that is well below its limit
 	Maximize    bool   // whether a larger objective is better
 	Anneals     bool   // whether longer runs give better answers
 	Advice      string // for when no run is valid

@@ -101,16 +101,12 @@ func (c classicTsp) penaltyJob(k []float64, steps int) *pb.EulerJob {
 	return job
 }
 
-// legWeight is the default C5. It falls as there are more cities, or the legs would outweigh the penalties.
-func (c classicTsp) legWeight() float64 {
-	if c.n <= 10 {
-		return 0.5
-	}
-	return 0.2
-}
-
 func (c classicTsp) penalty(p *Problem) error {
-	k, err := coefficients(c.given, "C1 to C5", 0.05, 0.05, 0.45, 0.45, c.legWeight())
+	defaults := []float64{0.05, 0.05, 0.45, 0.45, 0.2}
+	if c.n < 6 { // a tour and its reverse would otherwise share the stops
+		defaults = []float64{0.1, 0.1, 0.4, 0.4, 0.2}
+	}
+	k, err := coefficients(c.given, "C1 to C5", defaults...)
 	p.Steps, p.Advice = 2000, "try a smaller C5 in --coefficients, --method park to adapt the others, or --method auto"
 	p.Euler = func(steps int, _ []float32) *pb.EulerJob { return c.penaltyJob(k, steps) }
 	return err

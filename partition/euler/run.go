@@ -126,7 +126,9 @@ func (r *run) advance(step int, now pace) {
 	} else if r.scale != 1 {
 		kernel.Mix(r.h, r.scale, r.h, 0, r.u, 0)
 	}
-	r.adapter.push(step, &now)
+	if r.adapter.push(step, &now); r.holds() {
+		r.u[0], r.h[0] = 0, 0 // at rest
+	}
 	r.flags[moving] = !now.steady || r.moves(now)
 	if now.sigma > 0 {
 		kernel.AddNormal(r.h, now.sigma, r.noise.With(step), r.first)
@@ -195,13 +197,13 @@ func (r *run) activate(step int) {
 	if !r.adapter.activate(step) {
 		activations[r.job.Settings.Activation].apply(r.v, r.u, scheduled(r.job.Settings, step).gain)
 	}
-	if r.first == 0 && r.job.Grid.GetHoldFirst() {
-		r.u[0], r.v[0] = heldPotential, 1
+	if r.holds() {
+		r.v[0] = 1
 	}
 	if r.delays != nil {
 		r.delays.publish(step)
 	}
 }
 
-// heldPotential keeps a held neuron saturated, and so at rest, against any field that a step brings.
-const heldPotential = 1e30
+// holds reports whether the first own neuron is held on.
+func (r *run) holds() bool { return r.first == 0 && r.job.Grid.GetHoldFirst() }
