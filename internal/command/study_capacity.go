@@ -89,7 +89,7 @@ func capacityGuides(rule client.Rule, neurons int) (overlap, retrieved, exact []
 		limit := chart.Vertical(fmt.Sprint("large nets: ", study.HebbLimit), study.HebbLimit)
 		return []chart.Guide{limit, chart.Curve("replica theory", study.HebbOverlap)},
 			[]chart.Guide{limit, chart.Vertical("Hopfield: 0.15", 0.15)},
-			[]chart.Guide{atSize("1/(2 ln N)", 1/(2*ln)), atSize("Francois: 1/(6 ln N)", 1/(6*ln))}
+			[]chart.Guide{atSize("1/(2 ln N)", 1/(2*ln)), atSize("Francois", 1/(6*ln))}
 	case client.Storkey:
 		return nil, nil, []chart.Guide{atSize("1/sqrt(2 ln N)", 1/math.Sqrt(2*ln))}
 	case client.Projection:

@@ -161,3 +161,20 @@ func TestPerturbationActsLikeLoad(t *testing.T) {
 	}
 	assert.Equal(t, []float64{1, 1, 0, 0, 0, 0}, run(t, c, s.Study()).results("retrieved"))
 }
+
+// In a large net the origin's exponent is gain (1 + symmetry) - 1, and Matsuoka's test passes below a gain of
+// 1/sqrt(2 (1 + symmetry)).
+func TestChaosBeginsBeyondTheProvenRegion(t *testing.T) {
+	s := Chaos{Common{Trials: 2, Seed: 1}, []int{200}, []float64{0, 1}, []float64{0.3, 4}, &client.SimulationSettings{Runs: 2, Dt: 0.1, Steps: 1000}}
+	out := run(t, start(t, embedded.Config{}), s.Study())
+	for k, verdict := range []string{"stable", "unknown", "stable", "unknown"} {
+		assert.Equal(t, verdict, out.points[k].Results.Get("verdict"))
+	}
+	assert.InDeltaSlice(t, []float64{math.Sqrt(0.5), math.Sqrt(0.5), 0.5, 0.5}, out.results("max_gain"), 0.04)
+	lyapunov := out.results("lyapunov")
+	assert.InDeltaSlice(t, []float64{-0.7, -0.4}, []float64{lyapunov[0], lyapunov[2]}, 0.06)
+	assert.Greater(t, lyapunov[1], 0.05)
+	assert.Less(t, lyapunov[3], 0.02)
+	assert.Equal(t, []float64{1, 0, 1}, out.results("converged")[:3])
+	assert.Equal(t, []float64{0, 1, 0, 0}, out.results("chaos"))
+}
