@@ -42,7 +42,7 @@ func (c *Coordinator) enqueue(l *lease) error {
 		return status.Errorf(codes.ResourceExhausted, "%d calls are waiting already; try again later", len(c.waiting))
 	}
 	c.waiting = append(c.waiting, l)
-	c.admit()
+	c.admit(l)
 	return nil
 }
 
@@ -57,17 +57,18 @@ func (l *lease) wait(ctx context.Context) error {
 		}
 		c.mu.Lock()
 		if len(c.waiting) > 0 && c.waiting[0] == l { // on behalf of all, since time alone changes some answers
-			c.admit()
+			c.admit(nil)
 		}
 		c.mu.Unlock()
 	}
 }
 
-// admit places the waiting calls that fit, the oldest first. The caller holds the lock.
+// admit places the waiting calls that fit, the oldest first. If nothing has changed but for a newcomer, it tries that one
+// alone. The caller holds the lock.
 //
 // A call that does not fit lets later ones pass, or they would all wait for a long run. But a stream of short calls
 // could keep its memory in use for ever, so once it has waited a while, they pass only when no recent one is running.
-func (c *Coordinator) admit() {
+func (c *Coordinator) admit(newcomer *lease) {
 	if len(c.waiting) == 0 {
 		return
 	}
@@ -81,7 +82,10 @@ func (c *Coordinator) admit() {
 		if closed || len(c.running) >= maxRunning {
 			return false
 		}
-		err := guarded(func() error { return l.place(now.Sub(l.began)) })()
+		var err error
+		if newcomer == nil || l == newcomer {
+			err = guarded(func() error { return l.place(now.Sub(l.began)) })()
+		}
 		if l.teams == nil && err == nil {
 			closed = recent && now.Sub(l.began) > shortCall
 			return false
@@ -102,8 +106,11 @@ func (l *lease) release() {
 			s.leave()
 		}
 	}
-	delete(c.running, l)
-	c.waiting = slices.DeleteFunc(c.waiting, func(other *lease) bool { return other == l })
-	c.announce()
+	if c.running[l] {
+		delete(c.running, l)
+		c.announce()
+	} else {
+		c.waiting = slices.DeleteFunc(c.waiting, func(other *lease) bool { return other == l })
+	}
 	c.metrics.calls.WithLabelValues(l.kind).Observe(time.Since(l.began).Seconds())
 }

@@ -81,7 +81,7 @@ func (c *Coordinator) Close() {
 func (c *Coordinator) announce() {
 	close(c.changed)
 	c.changed = make(chan struct{})
-	c.admit()
+	c.admit(nil)
 }
 
 // await calls try under the lock, again after each change, until it reports true or fails.

@@ -41,6 +41,12 @@ func survives(t *testing.T, r *rig, w work, counts func(*pb.Envelope) bool, faul
 
 func TestLosingANodeChangesNoBit(t *testing.T) {
 	for name, w := range kinds {
+		t.Run(name+"/frozen", func(t *testing.T) {
+			simulate(t, 3, 0, func(t *testing.T, r *rig) { survives(t, r, w, isDelta, func() { r.freeze("n1") }) })
+		})
+		if testing.Short() && (name == "dong" || name == "tsp") { // they take thousands of steps
+			continue
+		}
 		t.Run(name+"/killed", func(t *testing.T) {
 			r := newRig(t, 3, 0, false)
 			survives(t, r, w, isDelta, func() { r.kill("n1") })
@@ -48,9 +54,6 @@ func TestLosingANodeChangesNoBit(t *testing.T) {
 		t.Run(name+"/cut off", func(t *testing.T) {
 			r := newRig(t, 3, 0, false)
 			survives(t, r, w, isDelta, func() { r.sever("n0", "n1") })
-		})
-		t.Run(name+"/frozen", func(t *testing.T) {
-			simulate(t, 3, 0, func(t *testing.T, r *rig) { survives(t, r, w, isDelta, func() { r.freeze("n1") }) })
 		})
 	}
 }
@@ -66,6 +69,13 @@ func TestLosingANodeWhileItLoads(t *testing.T) {
 	r := newRig(t, 3, 0, false)
 	survives(t, r, w, isFeed, func() { r.kill("n1") })
 	simulate(t, 3, 0, func(t *testing.T, r *rig) { survives(t, r, w, isFeed, func() { r.freeze("n1") }) })
+}
+
+func TestLosingANodeThatSharesRestarts(t *testing.T) {
+	for _, problem := range []client.Problem{client.Queens(24), client.MaxCut(900, chords(900))} {
+		r := newRig(t, 3, 0, false)
+		survives(t, r, solving(problem, 0), func(e *pb.Envelope) bool { return e.GetStart() != nil }, func() { r.kill("n1") })
+	}
 }
 
 // replace takes n0, n1 and so on out of a cluster in turn, and adds a node for each.

@@ -61,7 +61,8 @@ func newServer(settings *tls.Config, log *slog.Logger, options ...grpc.ServerOpt
 
 // newAPIServer returns a server of the public API.
 func newAPIServer(c *coordinator.Coordinator, settings *tls.Config, log *slog.Logger) *grpc.Server {
-	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.Intercept))
+	const workers = 64 // goroutines that calls reuse, which saves a small call from growing a stack
+	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.Intercept), grpc.NumStreamWorkers(workers))
 	pb.RegisterHopnetServiceServer(server, c)
 	return server
 }

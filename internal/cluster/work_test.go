@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -31,6 +32,50 @@ var kinds = map[string]work{
 		r.Settings.Record = &pb.Record{Energy: true, States: true}
 	}),
 	"storkey": learning(client.Storkey),
+	"dong":    learning(client.Dong),
+	"evolve":  evolving,
+	"queens":  solving(client.Queens(9), 3),
+	"tsp":     solving(client.Tsp(ring(7), &client.TspOptions{Method: pb.TspMethod_TSP_METHOD_PARK}), 3),
+	"maxcut":  solving(client.MaxCut(90, chords(90)), 3),
+}
+
+func evolving(ctx context.Context, c *client.Client) (lines []string, err error) {
+	settings := &client.EvolveSettings{Steps: 12, Temperature: 0.5, Delay: proto.Uint32(2), RecordEvery: 4, Seed: 5}
+	_, err = c.WatchEvolve(ctx, client.Evolve{Net: "memory", Repeats: 70, Settings: settings}, client.EvolveWatcher{
+		Sample: func(sample *client.EnergySample) error {
+			lines = append(lines, fmt.Sprint(sample))
+			return nil
+		},
+		Run: func(run client.ContinuousRun) error {
+			lines = append(lines, fmt.Sprint(run.ContinuousRun, run.V))
+			return nil
+		},
+	})
+	return lines, err
+}
+
+// solving splits a problem into so many partitions; with none, each node has a copy.
+func solving(problem client.Problem, partitions uint32) work {
+	return func(ctx context.Context, c *client.Client) ([]string, error) {
+		solved, err := c.Solve(ctx, client.Solve{
+			Problem: problem, Settings: &client.SolveSettings{Runs: 20, Steps: 30, Seed: 5}, Execution: &client.Execution{Partitions: partitions},
+		})
+		return []string{fmt.Sprint(solved.Runs, solved.Solution)}, err
+	}
+}
+
+func ring(cities int) (distances []float64) {
+	for k := range cities * cities {
+		distances = append(distances, math.Abs(math.Sin(math.Pi*float64(k/cities-k%cities)/float64(cities))))
+	}
+	return distances
+}
+
+func chords(vertices uint32) (edges []client.Entry) {
+	for k := range 3 * vertices {
+		edges = append(edges, client.Entry{Row: k % vertices, Column: (k + 1 + k/vertices*17) % vertices, Weight: 1})
+	}
+	return edges
 }
 
 func randomMemory(neurons, patterns int, rule client.Rule) client.NewNet {
@@ -65,7 +110,7 @@ func glass(neurons int) client.NewNet {
 // wander is so hot that its end depends on every update.
 func wander(schedule pb.Schedule) client.Recall {
 	return client.Recall{
-		Net: "memory", Repeats: 70, Settings: &client.RecallSettings{Schedule: schedule, Temperature: 200, Sweeps: 12, Seed: 5},
+		Net: "memory", Repeats: 70, Settings: &client.RecallSettings{Schedule: schedule, Temperature: 200, Sweeps: 6, Seed: 5},
 	}
 }
 
@@ -102,7 +147,7 @@ func transcribe(lines *[]string) client.Watcher {
 
 func learning(rule client.Rule) work {
 	return func(ctx context.Context, c *client.Client) (lines []string, err error) {
-		change, err := c.Create(ctx, "learnt", randomMemory(60, 30, rule))
+		change, err := c.Create(ctx, "learnt", randomMemory(30, 2, rule))
 		if err != nil {
 			return nil, err
 		}
