@@ -72,9 +72,9 @@ func TestLosingANodeWhileItLoads(t *testing.T) {
 }
 
 func TestLosingANodeThatSharesRestarts(t *testing.T) {
-	for _, problem := range []client.Problem{client.Queens(24), client.MaxCut(900, chords(900))} {
+	for _, problem := range []client.Problem{client.Queens(12), client.MaxCut(200, chords(200))} {
 		r := newRig(t, 3, 0, false)
-		survives(t, r, solving(problem, 0), func(e *pb.Envelope) bool { return e.GetStart() != nil }, func() { r.kill("n1") })
+		survives(t, r, solving(problem, 256, 0), func(e *pb.Envelope) bool { return e.GetStart() != nil }, func() { r.kill("n1") })
 	}
 }
 

@@ -71,6 +71,9 @@ func TestARetriedStoreAppliesOnce(t *testing.T) {
 
 func TestARetriedCallGivesNothingTwice(t *testing.T) {
 	for name, w := range kinds {
+		if name == "stability" { // it has no stream
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			simulate(t, 2, 0, func(t *testing.T, r *rig) {
 				createMemory(t, r.Client)

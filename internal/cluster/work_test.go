@@ -31,12 +31,22 @@ var kinds = map[string]work{
 	"record": recalling(wander(client.Partial), func(r *client.Recall) {
 		r.Settings.Record = &pb.Record{Energy: true, States: true}
 	}),
-	"storkey": learning(client.Storkey),
-	"dong":    learning(client.Dong),
-	"evolve":  evolving,
-	"queens":  solving(client.Queens(9), 3),
-	"tsp":     solving(client.Tsp(ring(7), &client.TspOptions{Method: pb.TspMethod_TSP_METHOD_PARK}), 3),
-	"maxcut":  solving(client.MaxCut(90, chords(90)), 3),
+	"storkey":   learning(client.Storkey),
+	"dong":      learning(client.Dong),
+	"evolve":    evolving,
+	"queens":    solving(client.Queens(9), 20, 3),
+	"tsp":       solving(client.Tsp(ring(7), &client.TspOptions{Method: pb.TspMethod_TSP_METHOD_PARK}), 4, 3),
+	"maxcut":    solving(client.MaxCut(90, chords(90)), 70, 3),
+	"stability": judging,
+}
+
+func judging(ctx context.Context, c *client.Client) ([]string, error) {
+	report, err := c.Stability(ctx, client.Stability{Net: "memory", Gain: 0.02, Seed: 5, Simulate: &client.SimulationSettings{Runs: 2, Steps: 40}})
+	if err != nil {
+		return nil, err
+	}
+	report.Net, report.Summary = nil, nil
+	return []string{fmt.Sprint(report)}, nil
 }
 
 func evolving(ctx context.Context, c *client.Client) (lines []string, err error) {
@@ -55,10 +65,10 @@ func evolving(ctx context.Context, c *client.Client) (lines []string, err error)
 }
 
 // solving splits a problem into so many partitions; with none, each node has a copy.
-func solving(problem client.Problem, partitions uint32) work {
+func solving(problem client.Problem, runs, partitions uint32) work {
 	return func(ctx context.Context, c *client.Client) ([]string, error) {
 		solved, err := c.Solve(ctx, client.Solve{
-			Problem: problem, Settings: &client.SolveSettings{Runs: 20, Steps: 30, Seed: 5}, Execution: &client.Execution{Partitions: partitions},
+			Problem: problem, Settings: &client.SolveSettings{Runs: runs, Steps: 30, Seed: 5}, Execution: &client.Execution{Partitions: partitions},
 		})
 		return []string{fmt.Sprint(solved.Runs, solved.Solution)}, err
 	}
