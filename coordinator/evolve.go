@@ -73,11 +73,16 @@ func evolveSettings(given *pb.EvolveSettings, n *net, probes bool, decay float64
 // safeStep is a dt at which the energy of symmetric weights falls. With x the largest slope times a bound on the
 // eigenvalues, antisymmetric weights spiral inward at decay/(decay^2 + x^2), which is taken down to a tenth of that.
 func safeStep(s *pb.EvolveSettings, n *net, decay float64) float64 {
-	bound := n.Arithmetic.GetBound() / n.Divisor
-	if n.Rule == pb.Rule_RULE_PROJECTION {
+	bound := n.Arithmetic.GetBound()
+	switch {
+	case n.Rule == pb.Rule_RULE_PROJECTION:
 		bound = 1 // a projection less its diagonal
+	case n.Rule == pb.Rule_RULE_HEBB: // only negative eigenvalues can make the energy rise, and none is below -P
+		bound = min(bound, float64(n.neurons()+n.patterns()))
+	case n.Spec.GetGaussian() != nil && n.neurons() >= 16:
+		bound = min(bound, 3) // the norm tends to 2
 	}
-	x := max(s.Gain, s.FinalGain) * bound
+	x := max(s.Gain, s.FinalGain) * bound / n.Divisor
 	if s.Activation == pb.Activation_ACTIVATION_SIGMOID {
 		x /= 2
 	}
