@@ -15,7 +15,7 @@ const maxNames = 1 << 24
 var (
 	sourceHeadings = []string{"source", "src", "from", "pre", "presynaptic", "origin", "node1", "neuron1", "neuron 1"}
 	targetHeadings = []string{"target", "dst", "dest", "destination", "to", "post", "postsynaptic", "node2", "neuron2", "neuron 2"}
-	weightHeadings = []string{"weight", "weights", "w", "value", "strength", "count", "synapses"}
+	weightHeadings = []string{"weight", "weights", "w", "value", "strength", "count", "synapses", "cost"}
 )
 
 // edgeLayout says where a list of edges starts, and which columns matter.
@@ -77,16 +77,24 @@ func readEdges(r *table.Reader, l edgeLayout) (*Weights, error) {
 		return nil, r.Errorf("the column %.40q has numbers; head it \"weight\" if they are the weights, or remove it", l.unclear)
 	}
 	w := &Weights{}
-	numbers := map[string]uint32{}
+	numbers, spellings := map[string]uint32{}, map[string]string{}
 	neuron := func(cell string) (uint32, error) {
 		if number, ok := numbers[cell]; ok {
 			return number, nil
 		}
-		if cell == "" || len(cell) > maxLabelBytes || len(numbers) == maxNames {
-			return 0, r.Errorf("a neuron's name must have 1 to %d bytes, and a list at most %d names", maxLabelBytes, maxNames)
-		}
 		name, err := r.Name(cell)
-		numbers[name], w.Names = uint32(len(w.Names)), append(w.Names, name)
+		lower := strings.ToLower(name)
+		switch _, known := numbers[name]; {
+		case cell == "":
+			err = r.Errorf("the source or target is empty; name both, and start notes with #")
+		case len(cell) > maxLabelBytes || len(numbers) == maxNames:
+			err = r.Errorf("the limits are %d names of %d bytes each", maxNames, maxLabelBytes)
+		case !known && len(name) > 1 && spellings[lower] != "":
+			err = r.Errorf("%q and %q differ only in letter case; spell them alike, or rename one if they are two neurons", name, spellings[lower])
+		case !known:
+			spellings[lower] = name
+			numbers[name], w.Names = uint32(len(w.Names)), append(w.Names, name)
+		}
 		return numbers[name], err
 	}
 	for r.Next() {

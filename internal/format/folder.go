@@ -1,7 +1,7 @@
 package format
 
 import (
-	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -40,7 +40,11 @@ func listFolder(folder string) ([]string, error) {
 	var walk func(folder string) error
 	walk = func(folder string) error {
 		entries, err := os.ReadDir(folder)
-		slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
+		keys := map[string]string{}
+		for _, entry := range entries {
+			keys[entry.Name()] = naturalKey(entry.Name())
+		}
+		slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(keys[a.Name()], keys[b.Name()]) })
 		for i := 0; err == nil && i < len(entries); i++ {
 			switch path := filepath.Join(folder, entries[i].Name()); {
 			case isClutter(entries[i].Name()):
@@ -52,27 +56,36 @@ func listFolder(folder string) ([]string, error) {
 		}
 		return source.Wrap(folder, err)
 	}
-	if err := walk(folder); err != nil || len(files) > 0 {
-		return files, err
+	if err := walk(folder); err != nil {
+		return nil, err
 	}
-	return nil, source.Errorf(folder, 0, "the folder has no files")
+	if slices.ContainsFunc(files, pictureName.MatchString) {
+		files = slices.DeleteFunc(files, notesName.MatchString)
+	}
+	if len(files) == 0 {
+		return nil, source.Errorf(folder, 0, "the folder has no files")
+	}
+	return files, nil
 }
 
-// isClutter knows hidden files, those that Windows and macOS hide, and the notes that come with a set of pictures.
+var (
+	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|bmp|tiff?|p[bgpn]m)$`)
+	// notesName knows what comes with a set of pictures: labels, notes and scripts.
+	notesName = regexp.MustCompile(`(?i)\.(txt|csv|tsv|md|json|xml|ya?ml|html?|pdf|docx?|xlsx?|log|py|ipynb|sh|zip)$`)
+	digitRun  = regexp.MustCompile(`\d+`)
+)
+
+// isClutter knows hidden files, those that Windows and macOS hide, and READMEs and licences.
 func isClutter(name string) bool {
 	stem, _, _ := strings.Cut(name, ".")
-	return table.OneOf(stem, "", "readme", "license", "licence") || table.OneOf(name, "thumbs.db", "desktop.ini", "__MACOSX")
+	return stem == "" || table.OneOf(name, "thumbs.db", "desktop.ini", "__MACOSX") ||
+		table.OneOf(stem, "readme", "license", "licence") && !pictureName.MatchString(name)
 }
 
-var namePart = regexp.MustCompile(`\d+|\D+`)
-
-// compareNaturally puts a2 before a10, and ignores letter case.
-func compareNaturally(a, b string) int {
-	return slices.CompareFunc(namePart.FindAllString(strings.ToLower(a), -1), namePart.FindAllString(strings.ToLower(b), -1), func(a, b string) int {
-		if a[0]-'0' < 10 && b[0]-'0' < 10 {
-			a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
-			return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
-		}
-		return cmp.Compare(a, b)
+// naturalKey sorts a2 before a10, and ignores letter case.
+func naturalKey(name string) string {
+	return digitRun.ReplaceAllStringFunc(strings.ToLower(name), func(digits string) string {
+		digits = strings.TrimLeft(digits, "0")
+		return fmt.Sprintf("%03d%s", len(digits), digits)
 	})
 }

@@ -1,12 +1,12 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"path/filepath"
+	"strconv"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/format/ndarray"
@@ -74,7 +74,9 @@ func (r *patternReader) readSource(s *source.Source) error {
 		if err != nil {
 			return err
 		}
-		return r.emitPicture(grey, patternName(f.Path, 0, false), f.Path)
+		return r.emitPicture(grey, Pattern{Name: patternName(f.Path, 0, false), Path: f.Path})
+	case isDrawing(f):
+		return r.readDrawings(f)
 	}
 	return r.readText(f)
 }
@@ -85,19 +87,35 @@ func patternName(path string, index int, several bool) string {
 		name = "stdin"
 	}
 	if several {
-		return fmt.Sprintf("%s#%d", name, index)
+		return name + "#" + strconv.Itoa(index)
 	}
 	return name
 }
 
-func (r *patternReader) emitPicture(grey picture.Grey, name, path string) error {
+// emitPicture gives p the bits and shape of a picture.
+func (r *patternReader) emitPicture(grey picture.Grey, p Pattern) error {
 	if r.Width != 0 || r.Height != 0 {
-		if err := picture.CheckSize(path, r.Width, r.Height); err != nil {
+		if err := picture.CheckSize(p.Path, r.Width, r.Height); err != nil {
 			return err
 		}
 		grey = grey.Resize(r.Width, r.Height)
 	}
-	return r.emit(Pattern{Bits: grey.Split(r.GreyLevel), Name: name, Width: grey.Width, Height: grey.Height, Path: path})
+	p.Bits, p.Width, p.Height = grey.Split(r.GreyLevel), grey.Width, grey.Height
+	return r.emit(p)
+}
+
+// emitResized treats a whole pattern with a shape as a picture in black and white.
+func (r *patternReader) emitResized(p Pattern) error {
+	if p.Width == 0 || r.Width == 0 || r.Width == p.Width && r.Height == p.Height || p.Known.Len() > 0 {
+		return r.emit(p)
+	}
+	grey := picture.Grey{Width: p.Width, Height: p.Height, Levels: make([]uint16, p.Bits.Len())}
+	for i := range grey.Levels {
+		if p.Bits.On(i) {
+			grey.Levels[i] = picture.White
+		}
+	}
+	return r.emitPicture(grey, p)
 }
 
 func (r *patternReader) emit(p Pattern) error {
@@ -106,7 +124,7 @@ func (r *patternReader) emit(p Pattern) error {
 	}
 	if p.Bits.Len() != r.first.Bits.Len() || p.Width != 0 && r.first.Width != 0 && p.Width != r.first.Width {
 		advice := "all patterns must have one length"
-		if cmp.Or(p.Width, r.first.Width) != 0 {
+		if p.Width != 0 && r.first.Width != 0 {
 			advice = "bring pictures to one size with --size WxH"
 		}
 		where := r.first.Path

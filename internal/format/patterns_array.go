@@ -60,6 +60,9 @@ func (r *patternReader) readArray(from *source.Source, f *source.File) error {
 			return err
 		}
 	}
+	if grey && len(s.Shape) == 3 && (s.width == 3 || s.width == 4) && s.height >= 4*s.width {
+		return f.Errorf("the array is %s, like one colour picture; save it as PNG, or grey pictures as (pictures, height, width)", s.Sides())
+	}
 	for i := 0; err == nil && i < s.count; i++ {
 		name := patternName(f.Path, i, s.count > 1)
 		if grey {
@@ -103,7 +106,7 @@ func (r *patternReader) readGrey(s *stack, name, path string) error {
 	for i, level := range data {
 		grey.Levels[i] = uint16(level) * (picture.White / 255)
 	}
-	return r.emitPicture(grey, name, path)
+	return r.emitPicture(grey, Pattern{Name: name, Path: path})
 }
 
 func (r *patternReader) readBits(s *stack, name, path string) error {
@@ -113,16 +116,7 @@ func (r *patternReader) readBits(s *stack, name, path string) error {
 			return err
 		}
 	}
-	if s.width == 0 || r.Width == 0 || r.Width == s.width && r.Height == s.height {
-		return r.emit(Pattern{Bits: bits, Name: name, Width: s.width, Height: s.height, Path: path})
-	}
-	grey := picture.Grey{Width: s.width, Height: s.height, Levels: make([]uint16, s.neurons)}
-	for i := range grey.Levels {
-		if bits.On(i) {
-			grey.Levels[i] = picture.White
-		}
-	}
-	return r.emitPicture(grey, name, path)
+	return r.emitResized(Pattern{Bits: bits, Name: name, Width: s.width, Height: s.height, Path: path})
 }
 
 // packNext packs the next count values into dst, and checks them.

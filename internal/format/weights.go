@@ -3,6 +3,7 @@ package format
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/hopnet-project/hopnet/internal/format/matrix"
 	"github.com/hopnet-project/hopnet/internal/format/ndarray"
@@ -59,6 +60,9 @@ func OpenWeights(path string) (*Weights, error) {
 	m, err := matrix.FromText(r)
 	if err != nil {
 		return nil, err
+	}
+	if len(m.Header) == 3 && m.Labels == nil && table.OneOf(m.Header[2], weightHeadings...) && !table.OneOf(strings.Join(m.Header, ""), "uvw") {
+		return nil, f.Errorf("the header does not say which way the edges run; head the list source,target,weight")
 	}
 	if err := m.MakeSquare(); err != nil {
 		if m.Values != nil && m.Columns <= 3 {

@@ -27,7 +27,10 @@ func ReadGraph(path, format string) (*Graph, error) {
 	}
 	defer in.file.Close()
 	g := &Graph{}
-	switch in.graphFormat() {
+	if format = in.graphFormat(); in.format == "" && format != "dimacs" && in.Reader != nil && in.isBareEdges() {
+		return nil, in.file.Errorf("this looks like a list of edges; put the numbers of vertices and edges above it, and count vertices from 1")
+	}
+	switch format {
 	case "dimacs":
 		g.Convention = "DIMACS graph: vertices count from 1, and a repeated edge counts once"
 		err = g.readDimacs(in)
@@ -46,6 +49,9 @@ func ReadGraph(path, format string) (*Graph, error) {
 		}
 	default:
 		err = in.file.Errorf("this may be a graph or a 2 by 2 matrix; say which with --format gset or --format matrix")
+	}
+	if err == nil {
+		err = in.checkUsed(g.Vertices, len(g.Edges))
 	}
 	if err != nil {
 		return nil, err
@@ -66,6 +72,8 @@ func (in *input) graphFormat() string {
 		return in.format
 	case in.hasKeywords():
 		return "dimacs"
+	case in.hasCorner():
+		return "matrix"
 	}
 	switch widths := in.widths(); {
 	case len(widths) == 0 || widths[0] != 2:
@@ -76,6 +84,15 @@ func (in *input) graphFormat() string {
 		return "matrix"
 	}
 	return ""
+}
+
+// isBareEdges knows rows of two or three cells that are too many for a matrix, and do not start with "n m".
+func (in *input) isBareEdges() bool {
+	rows, widths := in.Ahead(), in.widths()
+	if len(widths) < 5 || widths[0] != widths[1] {
+		return false
+	}
+	return widths[0] == 3 || widths[0] == 2 && table.OneOf(rows[len(rows)-len(widths)].Cells[0], "0", "1") // too few for n
 }
 
 func (g *Graph) readDimacs(in *input) error {
@@ -110,6 +127,9 @@ func (g *Graph) readDimacs(in *input) error {
 		return err
 	}
 	if g.Vertices = n; weights != nil {
+		if err := in.checkUsed(n, len(g.Edges)); err != nil {
+			return err
+		}
 		g.VertexWeights = slices.Repeat([]float64{1}, n)
 		for _, w := range weights {
 			g.VertexWeights[w.Row] = w.Weight

@@ -94,6 +94,13 @@ func (in *input) widths() (widths []int) {
 	return widths
 }
 
+// hasCorner knows a matrix with names for its rows and columns by the empty cell where the two meet.
+func (in *input) hasCorner() bool {
+	rows := in.Ahead()
+	return len(rows) > 1 && (rows[0].Cells[0] == "" && rows[1].Cells[0] != "" ||
+		rows[0].Text[0] == '\t' && len(rows[0].Cells) == len(rows[1].Cells)-1 && table.IsSequence(rows[0].Cells) && rows[0].Cells[0] == "0")
+}
+
 // sizes reads a number of variables, and counts of lines that add up to the promised number.
 func (in *input) sizes(cells []string) (n, promised int, err error) {
 	n, err = in.Integer(cells[0], "the number of vertices or variables", 1, source.MaxNeurons)
@@ -131,6 +138,14 @@ func (in *input) counted(least int, last bool) (n int, entries []Pair, err error
 		err = matrix.CheckCount(in.Reader, line, promised, len(entries), "entries")
 	}
 	return n, entries, err
+}
+
+// checkUsed refuses a vast number of vertices or variables that few entries bear out, before memory is spent on it.
+func (in *input) checkUsed(n, entries int) error {
+	if n > 1<<24 && n > 16*entries {
+		return in.file.Errorf("the file has %d entries for %d vertices or variables; correct the header, or number them without gaps", entries, n)
+	}
+	return nil
 }
 
 // upper moves every entry on or above the diagonal.

@@ -1,6 +1,8 @@
 package instance
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,13 +49,19 @@ func TestDistances(t *testing.T) {
 		library("MAX_2D", plane): 4, library("ATT", plane): 2, library("EUC_3D", "1 0 0 0\n2 2 3 6"): 7,
 		library("GEO", "1 0 0\n2 0 1.30"): 167, "0 0\n1.5 2\n9 9": 2.5, "Cities\nname;x;y\nA;0;0\nB;1,5;2": 2.5,
 		"1 0 0\n2 3 4\n3 1 1\n4 2 2": 5, ",A,B,C\nA,0,7,1\nB,2,0,3\nC,4,5,0": 7,
+		"0 0 New York\n3 4 Ulm\n": 5, "Rio de Janeiro 0 0\nUlm 3 4\nRome 9 9\nBonn 8 8": 5, "3\n0 0\n3 4\n9 9": 5, "0 0\n1 0": 1,
+		"x,y,demand\n0,0,7\n3,4,1\n6,8,2": 5, "id,name,x,y,z\n7,A,0,0,0\n9,B,3,4,12": 13, "name,x,y\nA;a,0,0\nB,3,4\nC,9,9": 5,
 	} {
 		tsp, err := ReadTSP(save(t, "a", content), "")
 		require.NoError(t, err, content)
 		assert.InDelta(t, want, tsp.Distance(0, 1), 0, content)
 	}
-	_, err := ReadTSP(save(t, "a", "0 3\n3 0\n"), "")
-	require.ErrorContains(t, err, "--format")
+	for content, advice := range map[string]string{
+		"0 3\n3 0\n": "--format", "10 0 0\n20 3 4\n30 6 8\n": "--format", "4\n0 0\n3 4\n9 9\n": "promises 4", "0,1\n0.5,0.5\n3.5,4.5\n": "header or data",
+	} {
+		_, err := ReadTSP(save(t, "a", content), "")
+		require.ErrorContains(t, err, advice)
+	}
 	var tour strings.Builder
 	require.NoError(t, WriteTour(&tour, "a\nb", []int{1, 0}))
 	assert.Equal(t, "NAME : a b\nTYPE : TOUR\nDIMENSION : 2\nTOUR_SECTION\n2\n1\n-1\nEOF\n", tour.String())
@@ -71,14 +79,19 @@ func TestGraphs(t *testing.T) {
 	g, err := ReadGraph(save(t, "g", "p edge 2 0\nn 2 7\n"), "")
 	require.NoError(t, err)
 	assert.Equal(t, []float64{1, 7}, g.VertexWeights)
-	_, err = ReadGraph(save(t, "g", "3 2\n1 2 1\n"), "")
-	require.ErrorContains(t, err, "promises 2")
+	for content, advice := range map[string]string{
+		"3 2\n1 2 1\n": "promises 2", "0 1\n1 2\n2 3\n3 4\n4 0\n": "list of edges", "p edge 268435456 0\nn 1 2\n": "0 entries for",
+	} {
+		_, err = ReadGraph(save(t, "g", content), "")
+		require.ErrorContains(t, err, advice)
+	}
 }
 
 func TestQuadraticConventions(t *testing.T) {
 	for name, content := range map[string]string{
 		"a.sparse": "2 2\n1 1 -1\n1 2 3\n", "orlib.txt": "1\n2 2\n1 1 -1\n1 2 3\n", "a.qubo": "c x\np qubo 0 2 1 1\n0 0 -1\n0 1 6\n",
 		"dimod.txt": "# vartype=BINARY\n0 0 -1\n1 0 2\n0 1 4\n", "a.csv": "-1,2\n4,0\n",
+		"pandas.csv": ",0,1\n0,-1,2\n1,4,0\n", "terms.csv": "i,j,bias\n0,0,-1\n1,0,2\n0,1,4\n",
 	} {
 		q, err := ReadQuadratic(save(t, name, content), "", QUBO, 0)
 		require.NoError(t, err, name)
@@ -88,9 +101,24 @@ func TestQuadraticConventions(t *testing.T) {
 	}
 	for content, advice := range map[string]string{
 		"2 1\n1 2 3\n": "--format", "0 0 1\n0 1 2\n1 1 3\n": "--format", "2\n1 0\n1 0\n": "--problem", "# vartype=SPIN\n0 1 1": "ising",
+		"0,1,2\n1,2,5\n0,3,1\n0,0,-1\n": "--format", "0 268435455 1\n": "without gaps",
 	} {
 		_, err := ReadQuadratic(save(t, "a", content), "", QUBO, 0)
 		require.ErrorContains(t, err, advice)
+	}
+}
+
+func BenchmarkReadGraph(b *testing.B) {
+	const vertices, edges = 100_000, 300_000
+	text, random := fmt.Appendln(nil, vertices, edges), rand.New(rand.NewPCG(1, 2))
+	for range edges {
+		text = fmt.Appendln(text, 1+random.IntN(vertices), 1+random.IntN(vertices), 1)
+	}
+	path := save(b, "g", string(text))
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		_, err := ReadGraph(path, "")
+		require.NoError(b, err)
 	}
 }
 
@@ -101,8 +129,9 @@ func FuzzReaders(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
+	path := save(f, "a", "")
 	f.Fuzz(func(t *testing.T, content string) {
-		path := save(t, "a", content)
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		_, tspErr := ReadTSP(path, "")
 		_, graphErr := ReadGraph(path, "")
 		_, quadraticErr := ReadQuadratic(path, "", QUBO, 1)

@@ -59,6 +59,9 @@ func ReadQuadratic(path, format string, kind Kind, problem int) (*Quadratic, err
 	if err == nil && (problem < 0 || problem > q.Problems || problem == 0 && q.Problems > 1) {
 		err = in.file.Errorf("choose a problem from 1 to %d with --problem", q.Problems)
 	}
+	if err == nil {
+		err = in.checkUsed(q.Variables, len(entries))
+	}
 	if err == nil && (format == "biqmac" || format == "orlib") {
 		entries, err = in.once(entries, q.Variables)
 		for i, e := range entries {
@@ -104,20 +107,24 @@ func (in *input) quadraticFormat(kind Kind) (string, error) {
 		return "qbsolv", nil
 	case table.OneOf(filepath.Ext(strings.TrimSuffix(in.Path, ".gz")), ".sparse"):
 		return "biqmac", nil
+	case in.hasCorner():
+		return "matrix", nil
 	case len(widths) > 1 && widths[0] == 1 && widths[1] == 2:
 		return "orlib", nil
 	case len(widths) > 0 && widths[0] == 2 && (len(widths) == 1 || widths[1] == 3):
 		return "", in.file.Errorf("formats that start with \"n m\" differ; choose --format biqmac (pairs count twice), orlib (twice, maximised) or gset (once)")
 	case len(widths) == 0 || widths[0] != 3:
 		return "matrix", nil
-	case len(widths) != 3:
+	case len(rows[0].Cells) == 3 && table.OneOf(rows[0].Cells[2], "bias", "weight", "value"):
+		return "dimod", nil
+	case len(widths) != 3 && (len(rows) != 4 || !rows[0].IsDelimited() || !slices.Equal(rows[0].Cells, []string{"0", "1", "2"})): // pandas' header
 		return "dimod", nil
 	case slices.ContainsFunc(rows[len(rows)-3:], func(row table.Row) bool {
 		return strings.Trim(strings.Join(row.Cells[:min(2, len(row.Cells))], ""), "0123456789") != ""
 	}):
 		return "matrix", nil
 	}
-	return "", in.file.Errorf("this may be three terms or a 3 by 3 matrix; say which with --format dimod or --format matrix")
+	return "", in.file.Errorf("this may be terms or a 3 by 3 matrix; say which with --format dimod or --format matrix")
 }
 
 func (q *Quadratic) readEntries(in *input, format string, problem int) (entries []Pair, err error) {

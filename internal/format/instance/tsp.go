@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hopnet-project/hopnet/internal/format/matrix"
+	"github.com/hopnet-project/hopnet/internal/format/source"
 	"github.com/hopnet-project/hopnet/internal/format/table"
 )
 
@@ -51,50 +52,85 @@ func ReadTSP(path, format string) (*TSP, error) {
 }
 
 func (t *TSP) readTable(in *input) error {
+	promised, line, err := in.cityCount()
+	if err != nil {
+		return err
+	}
 	m, err := in.matrix()
 	if err != nil {
 		return err
 	}
-	if m.Values == nil {
-		return in.file.Errorf("a sparse matrix leaves distances out; save all of them as CSV or .npy")
+	axis := func(name string) int {
+		return slices.IndexFunc(m.Header, func(heading string) bool { return table.OneOf(heading, name) })
 	}
-	numbered := m.Columns == 3 && m.Counts(m.Rows, 3)
-	points := m.Columns == 2 || numbered
-	axes := len(m.Header) > 1 && table.OneOf(m.Header[len(m.Header)-1], "y")
+	x, y, z := axis("x"), axis("y"), axis("z")
+	axes := x >= 0 && y >= 0 && !slices.Equal(m.Header, m.Labels)
+	points := m.Values != nil && (axes || m.Columns == 2 || m.Columns == 3 && m.Counts(m.Rows, 3))
+	named := m.Header != nil && slices.Equal(m.Header, m.Labels)
 	switch {
-	case in.format == "matrix" || in.format == "" && !points:
+	case m.Values == nil:
+		return in.file.Errorf("a sparse matrix leaves distances out; save all of them as CSV or .npy")
+	case in.format == "" && !axes && !named && m.Rows == m.Columns && (m.Rows == 2 || m.Rows == 3) && points == mayBeDistances(m):
+		return in.file.Errorf("this may be coordinates or distances; say which with --format coordinates or --format matrix")
+	case in.format == "matrix" || in.format == "" && (named || !points):
 		if m.MakeSquare() != nil {
-			return in.file.Errorf("the table is %d by %d; give x and y in each row, or a square matrix of distances", m.Rows, m.Columns)
+			return in.file.Errorf("the table is %d by %d; head the coordinates x and y, or give a square matrix of distances", m.Rows, m.Columns)
 		}
 		t.Cities, t.between = m.Rows, func(i, j int) float64 { return m.Values[i*m.Rows+j] }
-		return nil
-	case in.format == "" && !axes && mayBeDistances(m):
-		return in.file.Errorf("this may be coordinates or distances; say which with --format coordinates or --format matrix")
-	case !points && m.Columns != 3:
+	case axes:
+		err = t.takePoints(m, x, y, z)
+	case m.Columns == 2 || m.Columns == 3:
+		err = t.takePoints(m, m.Columns-2, m.Columns-1, -1)
+	default:
 		return in.file.Errorf("the rows have %d numbers; give x and y, after the city's name or number if you like", m.Columns)
 	}
+	if err == nil && line > 0 {
+		err = matrix.CheckCount(in.Reader, line, promised, t.Cities, "cities")
+	}
+	return err
+}
+
+// cityCount reads the number of cities, if it stands alone above the rows. The line is 0 if it does not.
+func (in *input) cityCount() (count, line int, err error) {
+	if in.Reader == nil || matrix.IsMarket(in.Reader) {
+		return 0, 0, nil
+	}
+	if rows := in.Ahead(); len(rows) < 2 || len(rows[0].Cells) > 1 || len(rows[1].Cells) == 1 || strings.Trim(rows[0].Cells[0], "0123456789") != "" {
+		return 0, 0, nil
+	}
+	in.Next()
+	count, err = in.Integer(in.Cells[0], "the number of cities", 1, maxCities)
+	return count, in.Line, err
+}
+
+// takePoints finds the coordinates in the columns x, y and, unless it is negative, z.
+func (t *TSP) takePoints(m *matrix.Matrix, x, y, z int) error {
 	for row := range slices.Chunk(m.Values, m.Columns) {
-		point := [2]float64(row[m.Columns-2:])
-		if max(math.Abs(point[0]), math.Abs(point[1])) > maxCoordinate {
-			return in.file.Errorf("a coordinate is above the limit of %g; scale them down", maxCoordinate)
+		if max(math.Abs(row[x]), math.Abs(row[y])) > maxCoordinate || z >= 0 && math.Abs(row[z]) > maxCoordinate {
+			return source.Errorf(m.Path, 0, "a coordinate is above the limit of %g; scale them down", maxCoordinate)
 		}
-		t.Coordinates = append(t.Coordinates, point)
+		t.Coordinates = append(t.Coordinates, [2]float64{row[x], row[y]})
 	}
 	t.Cities, t.between = m.Rows, func(i, j int) float64 {
-		a, b := t.Coordinates[i], t.Coordinates[j]
-		return math.Hypot(a[0]-b[0], a[1]-b[1])
+		a, b := m.Values[i*m.Columns:], m.Values[j*m.Columns:]
+		distance := math.Hypot(a[x]-b[x], a[y]-b[y])
+		if z >= 0 {
+			distance = math.Hypot(distance, a[z]-b[z])
+		}
+		return distance
 	}
 	return nil
 }
 
-// mayBeDistances holds for a square table with one value all along its diagonal.
+// mayBeDistances holds for a square table with one value all along its diagonal, unless it is two cities with a way of
+// length 0 between them.
 func mayBeDistances(m *matrix.Matrix) bool {
-	for i := range min(m.Rows, m.Columns) {
+	for i := range m.Rows {
 		if m.Values[i*m.Columns+i] != m.Values[0] {
 			return false
 		}
 	}
-	return m.Rows == m.Columns
+	return m.Rows != 2 || min(m.Values[1], m.Values[2]) > 0
 }
 
 // WriteTour writes TSPLIB's .tour format. The cities of tour count from 0.

@@ -10,7 +10,6 @@ import (
 
 // banner returns the words after %%MatrixMarket, in lower case.
 func banner(r *table.Reader) ([]string, bool) {
-	r.Ahead()
 	for _, note := range r.Notes {
 		if words, ok := strings.CutPrefix(strings.ToLower(strings.TrimLeft(note, "% ")), "matrixmarket"); ok && note[0] == '%' {
 			return strings.Fields(words), true

@@ -2,7 +2,7 @@
 package matrix
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/hopnet-project/hopnet/internal/format/ndarray"
 	"github.com/hopnet-project/hopnet/internal/format/source"
@@ -17,6 +17,7 @@ type Matrix struct {
 	Entries       []Entry   // as Merge leaves them
 	Header        []string  // the names of the columns, if the file has them
 	Labels        []string  // the names of the rows, if the file has them
+	firstLine     int       // of a table's first row, if that is written as a header of numbers might be; otherwise 0
 }
 
 // FromArray holds a binary array. One of a single dimension is a row.
@@ -47,6 +48,13 @@ func FromText(r *table.Reader) (*Matrix, error) {
 		if len(m.Values)+len(b.Values) > source.MaxValues {
 			return nil, r.Errorf("the table is above the limit of %d values; save it as .npy", source.MaxValues)
 		}
+		if m.Rows == 0 {
+			// Room for a file of rows like the first saves copying; pages that stay unused cost nothing.
+			m.Values = make([]float64, 0, min(r.Size/len(r.Text)*len(b.Values)*9/8, r.Size/2, source.MaxValues))
+			if b.Header == nil && !strings.Contains(b.Values[0], ".") {
+				m.firstLine = r.Line
+			}
+		}
 		for _, cell := range b.Values {
 			x, err := r.Number(cell)
 			if err != nil {
@@ -59,7 +67,7 @@ func FromText(r *table.Reader) (*Matrix, error) {
 		}
 		m.Rows, m.Columns = m.Rows+1, len(b.Values)
 	}
-	if err := r.Err(); err != nil {
+	if err := b.Err(); err != nil {
 		return nil, err
 	}
 	if m.Rows == 0 {
@@ -67,9 +75,6 @@ func FromText(r *table.Reader) (*Matrix, error) {
 	}
 	if len(m.Labels) != m.Rows {
 		m.Labels = nil
-	}
-	if len(m.Header) != m.Columns {
-		m.Header = nil
 	}
 	return m, nil
 }
@@ -107,53 +112,4 @@ func (m *Matrix) NonZero() []Entry {
 		}
 	}
 	return entries
-}
-
-// Counts reports whether n values, a stride apart from the first on, count up from 0 or from 1.
-func (m *Matrix) Counts(n, stride int) bool {
-	for i := range n {
-		if m.Values[i*stride] != m.Values[0]+float64(i) {
-			return false
-		}
-	}
-	return m.Values[0] == 0 || m.Values[0] == 1
-}
-
-// MakeSquare fails unless the matrix is square. It first drops a row or column that only numbers the others and is
-// the one too many, and puts named columns in the order of the rows.
-func (m *Matrix) MakeSquare() error {
-	switch n := min(m.Rows, m.Columns); {
-	case m.Values == nil || n < 3:
-	case m.Rows == n+1 && m.Counts(n, 1):
-		m.Values, m.Rows, m.Labels = m.Values[n:], n, nil
-	case m.Columns == n+1 && m.Counts(n, n+1):
-		for row := range n {
-			copy(m.Values[row*n:], m.Values[row*(n+1)+1:][:n])
-		}
-		m.Values, m.Columns, m.Header = m.Values[:n*n], n, m.Header[min(1, len(m.Header)):]
-	}
-	if m.Rows != m.Columns {
-		return source.Errorf(m.Path, 0, "the matrix is %d by %d, but must be square", m.Rows, m.Columns)
-	}
-	m.alignColumns()
-	return nil
-}
-
-func (m *Matrix) alignColumns() {
-	columnOf := map[string]int{}
-	for column, name := range m.Header {
-		columnOf[name] = column
-	}
-	if len(columnOf) != m.Rows || slices.Equal(m.Header, m.Labels) ||
-		!slices.Equal(slices.Sorted(slices.Values(m.Header)), slices.Sorted(slices.Values(m.Labels))) {
-		return
-	}
-	old := make([]float64, m.Columns)
-	for row := range slices.Chunk(m.Values, m.Columns) {
-		copy(old, row)
-		for column, name := range m.Labels {
-			row[column] = old[columnOf[name]]
-		}
-	}
-	m.Header = m.Labels
 }

@@ -1,7 +1,6 @@
 package ndarray
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -16,7 +15,6 @@ type Array struct {
 	Type  Type
 	Shape []int // at least one side, and none is 0
 	Len   int   // elements in all
-	Idx   bool
 
 	file               *source.File
 	data               io.Reader
@@ -47,6 +45,9 @@ func Open(f *source.File) (*Array, error) {
 		}
 		a.Len *= side
 	}
+	if f.Size > 0 && a.Len > f.Size/a.Type.Size {
+		return nil, source.Wrap(f.Path, io.ErrUnexpectedEOF)
+	}
 	return a, nil
 }
 
@@ -64,7 +65,7 @@ func (a *Array) Sides() string {
 
 // Next returns the bytes of the next count elements, which the next call overwrites. The caller bounds count.
 func (a *Array) Next(count int) ([]byte, error) {
-	if a.fortran && len(a.Shape) > 1 {
+	if a.fortran {
 		if err := a.reorder(); err != nil {
 			return nil, err
 		}
@@ -80,46 +81,10 @@ func (a *Array) Next(count int) ([]byte, error) {
 			return nil, source.Wrap(a.file.Path, err)
 		}
 	}
-	unit := a.Type.Size
-	if a.Type.Kind == 'U' {
-		unit = 4
-	}
-	if a.bigEndian && unit > 1 && a.Type.Kind != 'S' {
-		for element := range slices.Chunk(a.buffer, unit) {
-			slices.Reverse(element)
-		}
+	if a.bigEndian {
+		a.swapBytes()
 	}
 	return a.buffer, nil
-}
-
-// reorder holds a Fortran-order array, whose first index runs fastest, in C order.
-func (a *Array) reorder() error {
-	size := a.Type.Size
-	if a.Len*size > source.MaxHeld {
-		return a.file.Errorf("a Fortran-order array is read up to %d GiB; save it with numpy.ascontiguousarray", source.MaxHeld>>30)
-	}
-	from, err := source.ReadAll(a.file.Path, io.LimitReader(a.file, int64(a.Len*size)))
-	if err == nil && len(from) < a.Len*size {
-		err = io.ErrUnexpectedEOF
-	}
-	if err != nil {
-		return source.Wrap(a.file.Path, err)
-	}
-	to := make([]byte, 0, len(from))
-	sides := slices.DeleteFunc(slices.Clone(a.Shape), func(side int) bool { return side == 1 })
-	var walk func(sides []int, at, stride int)
-	walk = func(sides []int, at, stride int) {
-		if len(sides) == 0 {
-			to = append(to, from[at:at+size]...)
-			return
-		}
-		for i := range sides[0] {
-			walk(sides[1:], at+i*stride, stride*sides[0])
-		}
-	}
-	walk(sides, 0, size)
-	a.data, a.fortran = bytes.NewReader(to), false
-	return nil
 }
 
 // Errorf returns a *source.Error about an element, by its place in C order.

@@ -45,7 +45,7 @@ func (a *Array) readIdxHeader() error {
 	for _, side := range sides {
 		a.Shape = append(a.Shape, int(side))
 	}
-	a.Type, a.Idx, a.bigEndian = idxTypes[magic[2]], true, true
+	a.Type, a.bigEndian = idxTypes[magic[2]], true
 	return nil
 }
 
@@ -84,7 +84,7 @@ func (a *Array) readNpyHeader() error {
 		a.Type.Size *= 4
 	}
 	if decoders[a.Type] == nil && (!a.IsText() || a.Type.Size == 0) {
-		return a.file.Errorf("the array holds objects, records, or complex or long numbers; save it with astype(float)")
+		return a.file.Errorf("the array holds objects, records, or complex or long numbers; save it with astype(float), or labels with astype(str)")
 	}
 	for _, digits := range digitRun.FindAll(shape[1], -1) {
 		side, _ := strconv.Atoi(string(digits)) // too many digits give the largest int, which Open refuses

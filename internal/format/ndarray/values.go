@@ -24,21 +24,11 @@ func decode[T raw.Number](dst []float64, data []byte) {
 	}
 }
 
-// decodeHalves reads IEEE binary16: a sign, 5 bits of exponent biased by 15, and 10 of fraction.
+// decodeHalves reads finite IEEE binary16. Moved to their places in a float32, the bits give the number times 2^-112,
+// by the difference of the two biases.
 func decodeHalves(dst []float64, data []byte) {
 	for i, half := range raw.As[uint16](data) {
-		exponent, fraction := int(half>>10&31), float64(half&1023)
-		switch exponent {
-		case 0:
-			dst[i] = math.Ldexp(fraction, -24)
-		case 31:
-			dst[i] = math.NaN()
-		default:
-			dst[i] = math.Ldexp(1024+fraction, exponent-25)
-		}
-		if half>>15 != 0 {
-			dst[i] = -dst[i]
-		}
+		dst[i] = float64(math.Float32frombits(uint32(half&0x8000)<<16|uint32(half&0x7fff)<<13)) * 0x1p112
 	}
 }
 
@@ -71,8 +61,11 @@ func (a *Array) Numbers(count int) ([]byte, error) {
 	return data, nil
 }
 
-// AppendFloats appends the next count elements, growing dst only as they arrive.
+// AppendFloats appends the next count elements, never growing dst on a header's word alone.
 func (a *Array) AppendFloats(dst []float64, count int) ([]float64, error) {
+	if a.file.Size > 0 { // Open has seen that they are there
+		dst = slices.Grow(dst, count)
+	}
 	for ; count > 0; count -= Piece {
 		n := min(count, Piece)
 		data, err := a.Numbers(n)

@@ -22,6 +22,9 @@ const (
 	MaxPixels = 1 << 27
 	// White is the greatest level. An 8-bit level is multiplied by White/255.
 	White = 0xffff
+
+	maxUnpacked   = 64 << 20
+	severalFrames = "the file holds several frames or pages; save each as a file of its own"
 )
 
 // Grey is a picture, row by row from the top.
@@ -49,9 +52,20 @@ func Decode(f *source.File) (Grey, error) {
 		g, err := decodeNetpbm(f)
 		return g, source.Wrap(f.Path, err)
 	}
-	data, err := source.ReadAll(f.Path, f)
+	limit := source.MaxHeld
+	if f.Size == 0 {
+		limit = maxUnpacked
+	}
+	data, err := f.ReadUpTo(limit + 1)
 	if err != nil {
 		return Grey{}, err
+	}
+	if len(data) > limit {
+		return Grey{}, f.Errorf("a picture's file is read up to %d GiB, or %d MiB if gzipped; unpack or shrink it", source.MaxHeld>>30, maxUnpacked>>20)
+	}
+	about := inspect(data)
+	if about.several {
+		return Grey{}, f.Errorf(severalFrames)
 	}
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
 	var decoded image.Image
@@ -64,7 +78,13 @@ func Decode(f *source.File) (Grey, error) {
 	if err != nil {
 		return Grey{}, f.Errorf("the picture cannot be read (%v); save it again as PNG", err)
 	}
-	return flatten(decoded, config.Width, config.Height).upright(orientation(data)), nil
+	g := flatten(decoded, config.Width, config.Height)
+	if about.inverted {
+		for i, level := range g.Levels {
+			g.Levels[i] = White - level
+		}
+	}
+	return g.upright(about.orientation), nil
 }
 
 // CheckSize refuses a picture with no pixels or too many.
@@ -79,21 +99,38 @@ func CheckSize(path string, width, height int) error {
 func flatten(picture image.Image, width, height int) Grey {
 	g := Grey{width, height, make([]uint16, width*height)}
 	bounds := picture.Bounds()
-	direct, isDirect := picture.(image.RGBA64Image)
+	plane, stride := lumaPlane(picture)
+	if plane != nil && bounds == image.Rect(0, 0, width, height) {
+		for y := range height {
+			row := g.Levels[y*width:][:width]
+			for x, level := range plane[y*stride:][:width] {
+				row[x] = uint16(level) * (White / 255)
+			}
+		}
+		return g
+	}
+	pixels := picture.(image.RGBA64Image) // as are the results of all the decoders above
 	for y := range height {
 		for x := range width {
 			var red, green, blue, alpha uint32 // the colours are multiplied by alpha
-			switch {
-			case !image.Pt(x, y).In(bounds):
-			case isDirect:
-				red, green, blue, alpha = direct.RGBA64At(x, y).RGBA()
-			default:
-				red, green, blue, alpha = picture.At(x, y).RGBA()
+			if image.Pt(x, y).In(bounds) {
+				red, green, blue, alpha = pixels.RGBA64At(x, y).RGBA()
 			}
 			g.Levels[y*width+x] = uint16(min(luma(red, green, blue)+White-alpha, White))
 		}
 	}
 	return g
+}
+
+// lumaPlane returns the 8-bit grey levels of a picture that has them ready, or nil.
+func lumaPlane(picture image.Image) (levels []uint8, stride int) {
+	switch p := picture.(type) {
+	case *image.Gray:
+		return p.Pix, p.Stride
+	case *image.YCbCr:
+		return p.Y, p.YStride
+	}
+	return nil, 0
 }
 
 // luma is 0.299 red + 0.587 green + 0.114 blue, in weights that add up to 2^16.

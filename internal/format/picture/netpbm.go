@@ -34,12 +34,18 @@ func (p *netpbm) text() byte {
 	return c
 }
 
-// digit returns the first digit of the next number.
-func (p *netpbm) digit() int {
+// word returns the next character that is no white space.
+func (p *netpbm) word() byte {
 	c := p.text()
 	for c <= ' ' && p.err == nil {
 		c = p.text()
 	}
+	return c
+}
+
+// digit returns the first digit of the next number.
+func (p *netpbm) digit() int {
+	c := p.word()
 	if p.err == nil && c-'0' > 9 {
 		p.err = p.file.Errorf("the Netpbm picture has %q where a number should be; save it again", c)
 	}
@@ -79,6 +85,7 @@ func decodeNetpbm(f *source.File) (Grey, error) {
 	if err := CheckSize(f.Path, g.Width, g.Height); err != nil {
 		return Grey{}, err
 	}
+	g.Levels = make([]uint16, 0, min(g.Width*g.Height, f.Size))
 	var packed byte
 	sample := func(x int) uint32 {
 		var level int
@@ -109,5 +116,16 @@ func decodeNetpbm(f *source.File) (Grey, error) {
 		}
 		g.Levels = append(g.Levels, uint16(level))
 	}
-	return g, p.err
+	if p.err != nil {
+		return Grey{}, p.err
+	}
+	switch c := p.word(); {
+	case errors.Is(p.err, io.EOF):
+		return g, nil
+	case p.err != nil:
+		return Grey{}, p.err
+	case c == 'P':
+		return Grey{}, f.Errorf(severalFrames)
+	}
+	return Grey{}, f.Errorf("the picture has more than the %dx%d pixels of its header; correct the header", g.Width, g.Height)
 }

@@ -8,6 +8,27 @@ import (
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 )
 
+// upright turns and mirrors a picture as a viewer would.
+func (g Grey) upright(orientation int) Grey {
+	if orientation < 2 || orientation > 8 {
+		return g
+	}
+	// Steps through the stored levels for one pixel to the right and one down, in orientations 2 to 8.
+	w := g.Width
+	steps := [][2]int{{-1, w}, {-1, -w}, {1, -w}, {w, 1}, {-w, 1}, {-w, -1}, {w, -1}}[orientation-2]
+	turned := Grey{g.Width, g.Height, make([]uint16, 0, len(g.Levels))}
+	if orientation >= 5 {
+		turned.Width, turned.Height = g.Height, g.Width
+	}
+	corner := max(0, -steps[0]*(turned.Width-1)) + max(0, -steps[1]*(turned.Height-1))
+	for y := range turned.Height {
+		for x := range turned.Width {
+			turned.Levels = append(turned.Levels, g.Levels[corner+x*steps[0]+y*steps[1]])
+		}
+	}
+	return turned
+}
+
 // Resize gives each new pixel the mean of the area that it covers, so a drawing that is enlarged stays sharp.
 func (g Grey) Resize(width, height int) Grey {
 	if width == g.Width && height == g.Height {

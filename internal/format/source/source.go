@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/hopnet-project/hopnet/internal/raw"
 )
 
 const (
@@ -43,6 +45,7 @@ func New(path string, stdin io.Reader) *Source {
 type File struct {
 	*bufio.Reader
 	Path string
+	Size int // bytes; 0 if the file is packed, since then only reading it tells
 	disk *os.File
 }
 
@@ -84,7 +87,9 @@ func (s *Source) content(path string, f *File) (*io.SectionReader, error) {
 			stream = f.disk
 		}
 		var data []byte
-		data, s.err = ReadAll(s.Path, stream)
+		if data, s.err = io.ReadAll(io.LimitReader(stream, MaxHeld+1)); len(data) > MaxHeld {
+			s.err = f.Errorf("a stream is read up to %d GiB; save it as a file", MaxHeld>>30)
+		}
 		s.held = bytes.NewReader(data)
 	}
 	return io.NewSectionReader(s.held, 0, s.held.Size()), s.err
@@ -92,7 +97,7 @@ func (s *Source) content(path string, f *File) (*io.SectionReader, error) {
 
 func (f *File) unpack(content *io.SectionReader, member string) error {
 	const buffer = 64 << 10
-	f.Reader = bufio.NewReaderSize(content, buffer)
+	f.Reader = bufio.NewReaderSize(content, int(min(content.Size()+1, buffer)))
 	var inner io.Reader
 	var err error
 	switch {
@@ -101,6 +106,7 @@ func (f *File) unpack(content *io.SectionReader, member string) error {
 	case f.StartsWith("PK\x03\x04"):
 		inner, err = f.openMember(content, member)
 	default:
+		f.Size = int(content.Size())
 		return nil
 	}
 	f.Reader = bufio.NewReaderSize(inner, buffer)
@@ -133,7 +139,7 @@ func (f *File) openMember(content *io.SectionReader, member string) (io.Reader, 
 
 // Head returns the next bytes, enough to tell the format, without consuming them.
 func (f *File) Head() []byte {
-	head, _ := f.Peek(512) // a short file gives what it has, and a failure comes again on the next read
+	head, _ := f.Peek(4096) // a short file gives what it has, and a failure comes again on the next read
 	return head
 }
 
@@ -150,11 +156,10 @@ func (f *File) Close() {
 	}
 }
 
-// ReadAll reads up to MaxHeld bytes. Memory grows with what arrives, never with what a header promises.
-func ReadAll(path string, r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxHeld+1))
-	if len(data) > MaxHeld {
-		return nil, Errorf(path, 0, "more than %d GiB would have to be held in memory; save it as a C-order .npy file", MaxHeld>>30)
-	}
-	return data, Wrap(path, err)
+// ReadUpTo reads to the end of the file, or stops after limit bytes. Memory follows what the file has, never what a
+// header promises.
+func (f *File) ReadUpTo(limit int) ([]byte, error) {
+	data := bytes.NewBuffer(raw.Make[byte](min(f.Size, limit) + bytes.MinRead)[:0])
+	_, err := data.ReadFrom(io.LimitReader(f, int64(limit)))
+	return data.Bytes(), Wrap(f.Path, err)
 }

@@ -18,11 +18,19 @@ func IsValue(cell string) bool {
 	if digits[0]-'0' < 10 || digits[0] == '?' {
 		return true
 	}
-	switch strings.ToLower(digits) {
-	case "true", "false", "nan", "inf", "infinity", "na", "n/a", "null", "none":
-		return true
+	return OneOf(digits, "true", "false", "nan", "inf", "infinity", "na", "n/a", "null", "none") ||
+		digits[0] == '#' && sheetError.MatchString(digits)
+}
+
+// CountValues is the number of cells that are meant as numbers.
+func CountValues(cells []string) int {
+	count := 0
+	for _, cell := range cells {
+		if IsValue(cell) {
+			count++
+		}
 	}
-	return digits[0] == '#' && sheetError.MatchString(digits)
+	return count
 }
 
 // smallInteger reads up to 15 digits, which a float64 holds exactly.
@@ -44,16 +52,20 @@ func smallInteger(cell string) (int, bool) {
 	return n, true
 }
 
-var spellings = strings.NewReplacer("−", "-", "–", "-", ",", ".", "D", "e", "d", "e")
+var spellings = strings.NewReplacer("−", "-", "–", "-", "D", "e", "d", "e")
 
 // Number reads a finite number from a cell of the current row.
 func (r *Reader) Number(cell string) (float64, error) {
 	if n, ok := smallInteger(cell); ok {
 		return float64(n), nil
 	}
-	x, err := strconv.ParseFloat(cell, 64)
+	spelled := cell
+	if strings.IndexByte(cell, ',') >= 0 { // a failed parse is slow, and such a file has a comma in every cell
+		spelled = strings.Replace(cell, ",", ".", 1)
+	}
+	x, err := strconv.ParseFloat(spelled, 64)
 	if err != nil {
-		x, err = strconv.ParseFloat(spellings.Replace(cell), 64)
+		x, err = strconv.ParseFloat(spellings.Replace(spelled), 64)
 	}
 	switch {
 	case err == nil && !math.IsNaN(x) && !math.IsInf(x, 0):
@@ -65,6 +77,8 @@ func (r *Reader) Number(cell string) (float64, error) {
 		return 0, nil
 	case cell == "":
 		return 0, r.Errorf("a cell is empty; give every value")
+	case cell == "{}" || strings.HasPrefix(cell, "{'"):
+		return 0, r.Errorf("%.40q is not a number; in NetworkX, save the graph with write_weighted_edgelist", cell)
 	case IsValue(cell) && strings.Count(cell, ",")+strings.Count(cell, ".") > 1:
 		return 0, r.Errorf("%.40q is not a number; use one separator between cells, and none between thousands", cell)
 	}

@@ -1,48 +1,68 @@
 package table
 
 import (
+	"cmp"
 	"encoding/csv"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// splitPlain is the short way through a line of unquoted words and numbers between spaces, as in a large graph. It
-// reports false if the line needs split.
-func splitPlain(cells []string, text string) ([]string, bool) {
-	start := 0
-	for i := 0; i < len(text) && len(cells) <= maxCells; i++ {
-		switch c := text[i]; {
-		case c-'0' < 10, c == '-', c == '.', c == '+', c|0x20-'a' < 26:
-		case c == ' ':
-			if i > start {
-				cells = append(cells, text[start:i])
-			}
-			start = i + 1
-		default:
-			return cells, false
+// splitter cuts lines into cells. A line with the file's usual separator is cut there, whatever else a name in it
+// holds. Any other line, such as a title, is judged alone.
+type splitter struct {
+	usual    byte // 0 if there is none, or if it is white space
+	declared bool // usual holds for every line
+}
+
+var declaration = regexp.MustCompile(`^"?sep=([,;|])[",;]*$`)
+
+// declare takes Excel's "sep=;" line.
+func (s *splitter) declare(text string) bool {
+	match := declaration.FindStringSubmatch(text)
+	if match != nil {
+		s.usual, s.declared = match[1][0], true
+	}
+	return match != nil
+}
+
+// learn takes the separator of most rows, and cuts the others again.
+func (s *splitter) learn(rows []Row) {
+	votes := map[byte]int{}
+	for _, row := range rows {
+		if votes[row.separator]++; 2*votes[row.separator] > len(rows) && row.IsDelimited() {
+			s.usual = row.separator
 		}
 	}
-	if start < len(text) {
-		cells = append(cells, text[start:])
+	for i, row := range rows {
+		if s.usual != 0 && row.separator != s.usual {
+			if cells, separator := s.split(nil, row.Text); len(cells) > 0 {
+				rows[i].Cells, rows[i].separator = cells, separator
+			}
+		}
 	}
-	return cells, true
 }
 
 var quoted = regexp.MustCompile(`"[^"]*"`)
 
-// split cuts any line into cells, and says at what. It stops soon after maxCells.
-func split(cells []string, text string) ([]string, byte) {
-	text = trim(text)
-	bare := text
-	if strings.Contains(text, `"`) {
-		bare = quoted.ReplaceAllString(text, "q")
+// split appends the cells of a line, and says what parts them.
+func (s *splitter) split(cells []string, text string) ([]string, byte) {
+	separator := cmp.Or(s.usual, ' ')
+	if cells, ok := splitPlain(cells, text, separator); ok {
+		return withoutEmptyEnd(cells), separator
 	}
-	separator := separatorOf(bare)
-	keepsEmpty := separator == ',' || separator == ';'
+	text = trim(text)
+	hasQuotes := strings.Contains(text, `"`)
+	if !s.declared && (s.usual == 0 || strings.IndexByte(text, s.usual) < 0) {
+		bare := text
+		if hasQuotes {
+			bare = quoted.ReplaceAllString(text, "q")
+		}
+		separator = separatorOf(bare)
+	}
 	parts := strings.SplitSeq(text, string(separator))
 	switch {
-	case bare != text && strings.Count(text, string(separator)) <= maxCells:
+	case hasQuotes:
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(separator), true, true
 		if record, err := reader.Read(); err == nil {
@@ -52,29 +72,56 @@ func split(cells []string, text string) ([]string, byte) {
 		parts = strings.FieldsSeq(text)
 	}
 	for part := range parts {
-		if part = strings.TrimSpace(part); part != "" || keepsEmpty {
-			if cells = append(cells, part); len(cells) > maxCells {
-				return cells, separator
-			}
+		if part = strings.TrimSpace(part); part != "" || separator > ' ' {
+			cells = append(cells, part)
 		}
 	}
+	return withoutEmptyEnd(cells), separator
+}
+
+// plain marks the bytes of numbers and bare words.
+var plain = func() (marks [256]bool) {
+	for c := range byte(128) {
+		marks[c] = c-'0' < 10 || c == '-' || c == '.' || c == '+' || c|0x20-'a' < 26
+	}
+	return marks
+}()
+
+// splitPlain is the short way through a line with nothing but plain bytes and the separator, as in any large file.
+func splitPlain(cells []string, text string, separator byte) ([]string, bool) {
+	start := 0
+	for i := range len(text) {
+		if c := text[i]; !plain[c] {
+			if c != separator {
+				return nil, false
+			}
+			if i > start || separator > ' ' {
+				cells = append(cells, text[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return append(cells, text[start:]), start > 0 || separator == ' '
+}
+
+func withoutEmptyEnd(cells []string) []string {
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
-	return cells, separator
+	return cells
 }
 
-// trim drops a closing "# comment", closing separators, and the brackets around a row that Python printed.
+// trim drops a closing remark and closing separators.
 func trim(text string) string {
 	text = strings.TrimPrefix(text, "\ufeff") // files that were joined keep their marks
+	return strings.TrimSpace(strings.TrimRight(withoutRemark(text), " \t,;\x1a"))
+}
+
+func withoutRemark(text string) string {
 	for _, opening := range []string{" # ", "\t# "} {
 		if at := strings.Index(text, opening); at >= 0 && !strings.Contains(text[at:], `"`) {
 			text = text[:at]
 		}
-	}
-	text = strings.TrimSpace(strings.TrimRight(text, " \t,;\x1a"))
-	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
-		text = strings.Trim(text, "[] ")
 	}
 	return text
 }
