@@ -47,7 +47,7 @@ func TestBinaryPatterns(t *testing.T) {
 	assert.Equal(t, "1111", bitsOf(t, "P2 2 2 255 250 251 252 253", PatternOptions{}), "flat")
 	for content, cause := range map[string]string{
 		npy("|i1", "False", "9,", "\x01"): "cut short", npy("|i1", "False", "8,", "\x01\x01\x02\x01\x01\x01\x01\x01"): "[2] is 2",
-		npy("|i1", "False", "8,", "\x01\x00\xff\x01\x01\x01\x01\x01"): "both 0 and -1", "P5 99999 99999 255 ": "pixels",
+		npy("|i1", "False", "8,", "\x01\x00\xff\x01\x01\x01\x01\x01"): "both 0 and -1", "P5 99999 99999 255": "pixels",
 		npy("|u1", "False", "1, 12, 3", strings.Repeat("\xff", 36)): "colour picture",
 	} {
 		_, err := collect(PatternOptions{}, save(t, "a", content))

@@ -83,6 +83,7 @@ func TestSpellingsOfPatterns(t *testing.T) {
 		"line end in name":   "name,a,b,c,d\n\"A\nx\",1,0,1,1\nB,0,1,0,0\n",
 		"declared bar":       "sep=|\n1|0|1|1\n0|1|0|0\n",
 		"pandas, labelled":   ",0,1,2,3,label\n0,1,0,1,1,1\n1,0,1,0,0,0\n",
+		"pandas, no index":   "0,1,2,3,label\n1,0,1,1,7\n0,1,0,0,2\n",
 		"pandas, printed":    "   a  b  c  d\n0  1  0  1  1\n1  0  1  0  0\n",
 		"r":                  "\"V1\" \"V2\" \"V3\" \"V4\"\n\"1\" 1 0 1 1\n\"2\" 0 1 0 0\n",
 		"title like header":  "Pattern set number one\n1 0 1 1\n0 1 0 0\n",

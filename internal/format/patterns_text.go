@@ -100,12 +100,12 @@ func (t *textPatterns) appendRow() error {
 func (t *textPatterns) appendCells() error {
 	for _, cell := range t.Values {
 		digit := byte('0')
-		switch {
-		case cell == "1" || cell == "?":
+		switch cell {
+		case "1", "?":
 			digit = cell[0]
-		case cell == "0":
+		case "0":
 			t.seen.zero = true
-		case cell == "-1":
+		case "-1":
 			t.seen.minus = true
 		default:
 			value, err := t.value(cell)

@@ -76,7 +76,7 @@ func (f *tsplib) readKey(key, value string) (err error) {
 	word, _, _ := strings.Cut(strings.ToUpper(value), " ")
 	switch {
 	case key == "NAME":
-		f.TSP.Name = cmp.Or(strings.ToValidUTF8(value, "\ufffd"), f.TSP.Name)
+		f.Name = cmp.Or(strings.ToValidUTF8(value, "\ufffd"), f.Name)
 	case key == "TYPE" && word != "TSP" && word != "ATSP":
 		return f.Errorf("TYPE is %.40q; only TSP and ATSP are read", value)
 	case key == "DIMENSION" && f.Cities != 0:

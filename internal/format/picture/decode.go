@@ -11,6 +11,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 
+	// So do these.
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 

@@ -36,7 +36,7 @@ func (r *Reader) Body() *Body {
 			b.err = r.Errorf("the row may be a header or data; remove it if it is a header, or write it as 0.0 and 1.0")
 			return b
 		}
-		if counts || isNumberedHeader(rows[0], rows[1:]) {
+		if counts || isLabelledHeader(rows[0]) || isNumberedHeader(rows[0], rows[1:]) {
 			header, rows, r.ahead = rows[0], rows[1:], r.ahead[1:]
 		}
 	}

@@ -144,6 +144,12 @@ func isNumberedHeader(header Row, rows []Row) bool {
 		!slices.ContainsFunc(index, func(name string) bool { return !slices.Contains(names, name) })
 }
 
+// isLabelledHeader knows "0,1,2,label", as pandas writes an array with a column added.
+func isLabelledHeader(header Row) bool {
+	last := len(header.Cells) - 1
+	return last > 1 && header.Cells[0] == "0" && IsSequence(header.Cells[:last]) && isNameHeading(header.Cells[last])
+}
+
 // countsColumns knows "0,1,2" above rows in which every number has a point, as pandas writes floats without an index.
 func countsColumns(header Row, rows []Row) bool {
 	return header.IsDelimited() && header.Cells[0] == "0" && IsSequence(header.Cells) && len(rows) > 1 &&

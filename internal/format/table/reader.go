@@ -75,7 +75,7 @@ func (r *Reader) Ahead() []Row {
 
 func (r *Reader) scan(row *Row) bool {
 	for {
-		text, ok := r.records.next()
+		text, ok := r.records.nextRecord()
 		switch note := strings.TrimSpace(text); {
 		case !ok:
 			return false

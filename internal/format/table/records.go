@@ -20,14 +20,14 @@ var (
 	listEnd   = regexp.MustCompile(`^(,\s*(dtype|shape)=.*|[),;\s]*)$`)
 )
 
-func (r *records) next() (string, bool) {
+func (r *records) nextRecord() (string, bool) {
 	if r.depth > 0 {
 		return r.nextList()
 	}
-	text, ok := r.Lines.Next()
+	text, ok := r.Next()
 	switch {
 	case strings.Contains(text, "[") && listStart.MatchString(text):
-		r.rest = withoutRemark(text[strings.Index(text, "["):])
+		r.rest = withoutRemark(strings.TrimLeftFunc(text, func(c rune) bool { return c != '[' }))
 		return r.nextList()
 	case strings.Count(text, `"`)%2 == 1 && !isComment(strings.TrimSpace(text)) && openQuote.MatchString(text):
 		return r.closeQuote(text)
@@ -38,7 +38,7 @@ func (r *records) next() (string, bool) {
 func (r *records) closeQuote(text string) (string, bool) {
 	first := r.Count
 	for strings.Count(text, `"`)%2 == 1 {
-		more, ok := r.Lines.Next()
+		more, ok := r.Next()
 		if !ok || r.Count-first > maxCellLines || len(text) > maxLineBytes {
 			r.Count = first
 			r.fail("a quote is not closed; close it or remove it")
@@ -59,7 +59,7 @@ func (r *records) nextList() (string, bool) {
 		if at < 0 {
 			last := strings.TrimSpace(r.rest)
 			row.WriteString(last + " ")
-			line, ok := r.Lines.Next()
+			line, ok := r.Next()
 			if r.rest = withoutRemark(line); !ok {
 				break
 			}
