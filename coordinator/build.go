@@ -83,7 +83,7 @@ func (b *builder) create(ctx context.Context, spec *pb.NetSpec) (n *net, err err
 	}
 	switch made := n.Spec.Weights.(type) {
 	case *pb.NetSpec_Derived:
-		err = b.derive(n, made.Derived)
+		err = b.derive(ctx, n, made.Derived)
 	case *pb.NetSpec_Given:
 		err = b.takeWeights(n, made.Given)
 	case *pb.NetSpec_Gaussian:
@@ -176,7 +176,7 @@ func (n *net) setWeights(source weights.Source) error {
 }
 
 // derive copies another net, so that either can be deleted, and spoils its weights.
-func (b *builder) derive(n *net, derived *pb.Derived) error {
+func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error {
 	from, err := openNet(b.scope, derived.GetSource())
 	if err != nil {
 		return err
@@ -205,6 +205,11 @@ func (b *builder) derive(n *net, derived *pb.Derived) error {
 	if err != nil {
 		return err
 	}
+	release, err := b.c.reserve(ctx, from.sourceBytes())
+	if err != nil {
+		return err
+	}
+	defer release()
 	source, err := from.source()
 	if err == nil {
 		source, err = weights.Imperfect(source, derived.Perturb, derived.Dilute, n.Spec.Seed)

@@ -162,7 +162,7 @@ func (c *Coordinator) ExportNet(request *pb.ExportNetRequest, stream pb.HopnetSe
 	case plain:
 		_, err = io.Copy(out, scope.Reader(file).All())
 	case request.Part == pb.Part_PART_WEIGHTS:
-		err = n.exportWeights(out)
+		err = c.exportWeights(stream.Context(), n, out)
 	case request.Part == pb.Part_PART_PATTERNS && len(request.Indices) > 0:
 		err = n.writePatterns(out, request.Indices)
 	case request.Part == pb.Part_PART_PATTERNS:
@@ -176,7 +176,12 @@ func (c *Coordinator) ExportNet(request *pb.ExportNetRequest, stream pb.HopnetSe
 	return out.Flush()
 }
 
-func (n *net) exportWeights(w io.Writer) error {
+func (c *Coordinator) exportWeights(ctx context.Context, n *net, w io.Writer) error {
+	release, err := c.reserve(ctx, n.sourceBytes())
+	if err != nil {
+		return err
+	}
+	defer release()
 	source, err := n.source()
 	if err != nil {
 		return err

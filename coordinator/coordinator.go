@@ -6,9 +6,11 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hopnet-project/hopnet/internal/store"
 	"github.com/hopnet-project/hopnet/internal/wire"
@@ -22,6 +24,7 @@ const lookAgain = 100 * time.Millisecond
 type Config struct {
 	Store   *store.Store
 	Boot    uint64 // the durable boot count
+	Memory  uint64 // the bytes that the coordinator itself may use
 	Dial    wire.Dialer
 	Log     *slog.Logger
 	Metrics prometheus.Registerer // may be nil
@@ -42,6 +45,8 @@ type Coordinator struct {
 	streams sync.WaitGroup
 	names   nameCache
 	changes turns
+	own     *semaphore.Weighted // its own memory
+	blocked atomic.Int64        // calls outside the queue that wait for memory
 
 	mu         sync.Mutex
 	changed    chan struct{} // closed and replaced when nodes or their free memory change
@@ -50,7 +55,6 @@ type Coordinator struct {
 	attempts   map[uint64]*attempt
 	running    map[*lease]bool
 	waiting    []*lease  // the oldest first
-	moving     int       // batches that wait for a place for a lost partition
 	departed   []*member // nodes that left a moment ago, and may be restarting
 	lastJoin   time.Time
 	lastID     uint64 // of calls, jobs and shards
@@ -61,7 +65,7 @@ type Coordinator struct {
 // New returns a coordinator with no nodes. The caller closes it.
 func New(config Config) *Coordinator {
 	c := &Coordinator{
-		config: config, began: time.Now(), changed: make(chan struct{}),
+		config: config, began: time.Now(), changed: make(chan struct{}), own: semaphore.NewWeighted(config.ownCapacity()),
 		members: map[string]*member{}, refused: map[string]string{}, attempts: map[uint64]*attempt{}, running: map[*lease]bool{},
 	}
 	c.ctx, c.stop = context.WithCancel(context.Background())

@@ -62,6 +62,11 @@ func (b *builder) project(ctx context.Context, n *net) error {
 	if err := b.c.fits(ctx, n, b.partitions); err != nil || patterns == 0 {
 		return err
 	}
+	release, err := b.c.reserve(ctx, uint64(2*8*patterns*patterns))
+	if err != nil {
+		return err
+	}
+	defer release()
 	gram, err := n.gram(ctx)
 	if err != nil {
 		return err

@@ -129,7 +129,8 @@ func (l *lease) reseat(ctx context.Context, t *team) (seats []seat, err error) {
 			}
 			if moved, err := l.move(t, p, waited); !moved {
 				if !counted {
-					c.moving, counted = c.moving+1, true
+					counted = true
+					c.blocked.Add(1)
 				}
 				return false, err
 			}
@@ -141,9 +142,7 @@ func (l *lease) reseat(ctx context.Context, t *team) (seats []seat, err error) {
 		return true, nil
 	})
 	if counted {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.moving--
+		c.blocked.Add(-1)
 	}
 	return seats, err
 }

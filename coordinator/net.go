@@ -204,9 +204,10 @@ func readValues(file io.ReaderAt, first, count int) ([]float64, error) {
 	return values, err
 }
 
+const tableLimit = 256 << 20 // bytes of patterns from which a matrix is written out
+
 // source streams the net's rows, which are not yet divided by its divisor.
 func (n *net) source() (weights.Source, error) {
-	const tableLimit = 256 << 20
 	switch file := n.scope.Reader(n.Weights); {
 	case n.Weights != nil && n.Layout == pb.Layout_LAYOUT_SPARSE:
 		return weights.Entries(file, n.neurons(), file.Size()/layout.EntrySize), nil

@@ -62,7 +62,16 @@ func (c *Coordinator) Solve(stream pb.HopnetService_SolveServer) error {
 	if s.settings.Runs > maxSolveRuns || s.settings.Steps > maxSweeps || s.settings.TimeLimit.AsDuration() < 0 {
 		return invalid("there may be up to %d runs of up to %d steps, and no negative time limit", maxSolveRuns, maxSweeps)
 	}
-	data, err := c.receiveInstance(scope, stream.Recv)
+	files, err := receive(c, scope, stream.Recv, pb.Part_PART_WEIGHTS, pb.Part_PART_ENTRIES, pb.Part_PART_INPUT)
+	if err != nil {
+		return err
+	}
+	release, err := c.reserve(stream.Context(), 3*files.size()) // with what a problem makes of it
+	if err != nil {
+		return err
+	}
+	defer release()
+	data, err := readInstance(scope, files)
 	if err != nil {
 		return err
 	}
@@ -84,11 +93,7 @@ func (c *Coordinator) Solve(stream pb.HopnetService_SolveServer) error {
 	return stream.Send(&pb.SolveResponse{Summary: s.summary, OutOfTime: late})
 }
 
-func (c *Coordinator) receiveInstance(scope *store.Scope, recv func() (*pb.SolveRequest, error)) (problem.Data, error) {
-	files, err := receive(c, scope, recv, pb.Part_PART_WEIGHTS, pb.Part_PART_ENTRIES, pb.Part_PART_INPUT)
-	if err != nil {
-		return problem.Data{}, err
-	}
+func readInstance(scope *store.Scope, files upload) (_ problem.Data, err error) {
 	parts := map[pb.Part][]float64{}
 	for part, file := range files {
 		if file.Size > maxInstanceBytes || file.Size%8 != 0 {

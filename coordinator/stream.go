@@ -52,7 +52,7 @@ func (s *watchedStream) SendMsg(message any) error {
 		case <-time.After(stallLimit):
 		}
 		s.c.mu.Lock()
-		if len(s.c.waiting) > 0 || s.c.moving > 0 {
+		if len(s.c.waiting) > 0 || s.c.blocked.Load() > 0 {
 			s.stalled = status.Errorf(codes.Unavailable, "the client read nothing for %v while other calls were waiting; resume the call", stallLimit)
 		}
 		s.c.mu.Unlock()

@@ -88,7 +88,7 @@ func (e *Embedded) startQueued(config Embedding) (_ *coordinator.Coordinator, er
 		found = append(found, coordinator.Node{ID: name, Name: name, Address: address, Protocol: version.Protocol})
 	}
 	data := store.Open(config.DataDir)
-	c := coordinator.New(coordinator.Config{Store: data, Dial: dial, Log: quiet})
+	c := coordinator.New(coordinator.Config{Store: data, Memory: config.Memory, Dial: dial, Log: quiet})
 	c.Discover(found)
 
 	listener, server := bufconn.Listen(wire.ChunkSize), newAPIServer(c, nil, quiet)

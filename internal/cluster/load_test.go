@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/hopnet-project/hopnet/client"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -67,6 +68,29 @@ func TestANetThatCannotFitIsRefusedAtOnce(t *testing.T) {
 		assert.Equal(t, codes.FailedPrecondition, status.Code(err))
 		assert.ErrorContains(t, err, "use more nodes or memory")
 		assert.Zero(t, time.Since(began))
+	})
+}
+
+func TestTheCoordinatorKeepsWithinItsOwnMemory(t *testing.T) {
+	simulate(t, 2, 0, func(t *testing.T, r *rig) {
+		_, err := r.Create(t.Context(), "inverse", randomMemory(1000, 700, client.Projection))
+		assert.ErrorContains(t, err, "on the coordinator, which has 6.0 MiB")
+		_, err = solving(client.Tsp(ring(600), nil), 1, 0)(t.Context(), r.Client)
+		assert.ErrorContains(t, err, "on the coordinator, which has 6.0 MiB")
+
+		// It has room for one of these at a time.
+		solve := work(func(ctx context.Context, c *client.Client) ([]string, error) {
+			_, err := c.Solve(ctx, client.Solve{
+				Problem: client.Assignment(ring(400), 400, false), Settings: &client.SolveSettings{Runs: 1, Steps: 2},
+				Execution: &client.Execution{Partitions: 2, LinkDelay: durationpb.New(time.Second)},
+			})
+			return nil, err
+		})
+		first, second := solve.begin(t.Context(), r.Client), solve.begin(t.Context(), r.Client)
+		synctest.Wait()
+		assert.Len(t, r.status().Work, 1)
+		assert.NoError(t, (<-first).err)
+		assert.NoError(t, (<-second).err)
 	})
 }
 

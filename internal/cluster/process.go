@@ -80,6 +80,7 @@ func (p *Process) start(settings checked) (err error) {
 	gossip.Self = p.self(settings.listen)
 
 	dial, look := wire.GRPCDialer(transport(clientTLS)), p.lookForCoordinator
+	budget := cmp.Or(config.Memory, memory.Available())
 	if config.Coordinator {
 		data := store.Open(config.DataDir)
 		p.closers = append(p.closers, data.Close)
@@ -88,13 +89,13 @@ func (p *Process) start(settings checked) (err error) {
 			return err
 		}
 		p.coordinator, look = coordinator.New(coordinator.Config{
-			Store: data, Boot: boot, Dial: dial, Log: config.Log, Metrics: registry, Silence: silence, Settle: settle,
+			Store: data, Boot: boot, Memory: budget, Dial: dial, Log: config.Log, Metrics: registry, Silence: silence, Settle: settle,
 		}), p.lookForNodes
 		p.server = newAPIServer(p.coordinator, serverTLS, config.Log)
 	} else {
 		threads := cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
 		p.node = node.New(node.Config{
-			ID: gossip.Self.ID, Threads: node.NewThreads(threads), Share: threads, Memory: cmp.Or(config.Memory, memory.Available()),
+			ID: gossip.Self.ID, Threads: node.NewThreads(threads), Share: threads, Memory: budget,
 			Dial: dial, Log: config.Log, Metrics: registry,
 		})
 		p.server = newServer(serverTLS, config.Log)

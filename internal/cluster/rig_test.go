@@ -73,7 +73,7 @@ func newRig(t *testing.T, nodes int, memory uint64, piped bool) *rig {
 		nodes: map[string]*rigNode{}, frozen: map[string]bool{}, cut: map[[2]string]bool{},
 	}
 	data := store.Open(r.dir)
-	r.coordinator = coordinator.New(coordinator.Config{Store: data, Dial: r.dialer(head), Log: quiet, Silence: silence})
+	r.coordinator = coordinator.New(coordinator.Config{Store: data, Memory: 8 << 20, Dial: r.dialer(head), Log: quiet, Silence: silence})
 	server := newAPIServer(r.coordinator, nil, quiet)
 	r.running.Go(func() { _ = server.Serve(r.listener) })
 	t.Cleanup(func() {
