@@ -3,12 +3,24 @@ package coordinator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/problem"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
+
+// holdNet makes the problem's net, and has the nodes keep its rows from one attempt to the next, until release. For
+// that it takes a name, which no stored net can have.
+func (s *solving) holdNet() (release func(), err error) {
+	n, err := s.sharedNet()
+	if err != nil {
+		return nil, err
+	}
+	n.Name = fmt.Sprintf("(problem %x)", n.Fingerprint)
+	return func() { s.c.retire(n.Name) }, nil
+}
 
 // prepareAnneal chooses the temperatures and the default number of runs, and previews an anneal that is long.
 func (s *solving) prepareAnneal(ctx context.Context) error {
@@ -31,9 +43,6 @@ func (s *solving) prepareAnneal(ctx context.Context) error {
 // calibrate quenches some random states, the same for every seed, so that temperatures depend on the instance alone.
 func (s *solving) calibrate(ctx context.Context) error {
 	var minima []bitvec.Vector
-	if _, err := s.sharedNet(); err != nil {
-		return err
-	}
 	if count := s.Annealer.Samples(); count > 0 {
 		err := s.anneal(ctx, count, &pb.RecallSettings{Sweeps: 1}, []float64{0}, func(out discreteOutput) error {
 			minima = append(minima, out.states...)

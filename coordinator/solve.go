@@ -111,6 +111,11 @@ func readInstance(scope *store.Scope, files upload) (_ problem.Data, err error) 
 // there soon is an answer, and makes longer ones until the last is as long as the time that is left.
 func (s *solving) attempts(ctx context.Context) error {
 	if s.Annealer != nil {
+		release, err := s.holdNet()
+		if err != nil {
+			return err
+		}
+		defer release()
 		if err := s.prepareAnneal(ctx); err != nil {
 			return err
 		}
