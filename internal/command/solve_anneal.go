@@ -60,7 +60,7 @@ func targetOf(solved *client.Solved, value float64) *targetJSON {
 	return t
 }
 
-func (a annealJSON) write(w io.Writer, made repeatJSON) {
+func (a annealJSON) writeAnneal(w io.Writer, made repeatJSON) {
 	if c := a.Cooling; c != nil {
 		fmt.Fprintf(w, "Each run cools from %.3g to %.3g in %s.\n", c.Temperature, c.FinalTemperature, count(int(c.Sweeps), "sweep"))
 	}

@@ -87,7 +87,7 @@ func (o *solveOptions) write(w io.Writer, t task, solved *client.Solved, result 
 	} else {
 		t.writeAnswer(w, solved, result)
 	}
-	result.annealJSON.write(w, result.Repeat)
+	result.writeAnneal(w, result.Repeat)
 	if solved.Attempt != nil && (o.timeLimit > 0 || result.Interrupted) && t.write == nil && len(solved.Runs) > 0 {
 		fmt.Fprintf(w, "To repeat this, give --runs %d --steps %d and no time limit.\n", result.Repeat.Runs, result.Repeat.Steps)
 	}
