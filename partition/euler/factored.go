@@ -54,41 +54,21 @@ func (f *factoredView) exchange(lanes []int, tally []uint64) []*pb.Delta {
 }
 
 // tileNeurons is how many rows of the table are turned into patterns at a time.
-const (
-	tileWords   = 8
-	tileNeurons = 64 * tileWords
-)
+const tileNeurons = 512
 
 // project returns what a range of own neurons adds to the overlaps.
 func (f *factoredView) project(lanes []int, from, to int) []float64 {
 	overlaps, grid := make([]float64, len(lanes)*f.width), rule.Grid(2*float64(f.neurons))
-	patterns := make([]uint64, f.width*tileWords+kernel.Slack)
-	v, on := make([]float64, tileNeurons), make([]float64, f.width)
-	var block [64]uint64
+	tile, v := &rule.Tile{}, make([]float64, tileNeurons)
 	for first := from; first < to; first += tileNeurons {
 		count := min(tileNeurons, to-first)
-		words := (count + 63) / 64
-		for column := range f.Table.Stride {
-			for w := range words {
-				for k := range min(64, count-64*w) {
-					block[k] = f.Table.Row(first + 64*w + k)[column]
-				}
-				kernel.Transpose64(&block)
-				for k, word := range block {
-					patterns[(64*column+k)*tileWords+w] = word
-				}
-			}
-		}
-		clear(v[count:]) // so bits past the last neuron count for nothing
+		f.Table.Turn(tile, first, count)
+		clear(v[count:])
 		for row, lane := range lanes {
 			for i, value := range f.v.Row(lane)[first:][:count] {
 				v[i] = rule.Round(float64(value), grid)
 			}
-			kernel.DotBits(on[:f.Table.Patterns], patterns, tileWords, v, 0, words)
-			all := floats.Sum(v)
-			for p, sum := range on[:f.Table.Patterns] {
-				overlaps[row*f.width+p] += 2*sum - all
-			}
+			tile.AddOverlaps(overlaps[row*f.width:], v)
 		}
 	}
 	return overlaps
@@ -98,7 +78,7 @@ func (f *factoredView) prepare(lanes []int) {
 	fields, totals := f.begin(lanes), make([]float64, len(lanes))
 	f.share(len(lanes), len(lanes)*f.width*f.width, func(from, to int) {
 		for row := from; row < to; row++ {
-			totals[row] = f.weigh(f.overlaps[row*f.width:][:f.width])
+			totals[row] = f.Inverse.Weigh(f.overlaps[row*f.width:][:f.width])
 		}
 	})
 	f.share(f.count, len(lanes)*f.count*f.width, func(from, to int) {
@@ -118,26 +98,4 @@ func (f *factoredView) prepare(lanes []int) {
 			}
 		}
 	})
-}
-
-// weigh turns overlaps m into A m, on a grid on which any of them add exactly, and returns their sum.
-func (f *factoredView) weigh(m []float64) float64 {
-	if f.Inverse != nil {
-		overlaps := slices.Clone(m)
-		for p := range f.Inverse.Patterns {
-			m[p] = 0
-			for q, a := range f.Inverse.Row(p) { // floats.Dot adds in an order that depends on addresses
-				m[p] += a * overlaps[q]
-			}
-		}
-	}
-	size := 0.0
-	for _, value := range m {
-		size += max(value, -value)
-	}
-	grid := rule.Grid(2 * size)
-	for p, value := range m {
-		m[p] = rule.Round(value, grid)
-	}
-	return floats.Sum(m)
 }
