@@ -3,7 +3,6 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"math"
 
 	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/raw"
@@ -33,21 +32,16 @@ func pairsInStretch(runs int, n *net) int {
 
 // simulate makes the runs of a stability call, whose tests have been made.
 func (l *lease) simulate(ctx context.Context, request *pb.StabilityRequest, tested *pb.StabilityResponse, d stability.Dynamics, runs int) (*pb.Simulation, error) {
-	const usualTime, mostSteps = 200, 50_000
-	dt := cmp.Or(request.Simulate.Dt, min(tested.SafeDt, d.ShortestTau/10))
+	simulator := stability.NewSimulator(tested, d, &pb.SimulationSettings{Runs: uint32(runs), Dt: request.Simulate.Dt, Steps: request.Simulate.Steps})
+	dt := simulator.Settings.Dt
 	if dt < 1/maxSetting {
-		return nil, invalid("the safe Euler step, %g, is too short to simulate; lower the gain or scale the weights down", dt)
+		return nil, invalid("an Euler step of %g is too short to simulate; lower the gain or scale the weights down", dt)
 	}
-	steps := cmp.Or(request.Simulate.Steps, uint32(max(1, min(math.Ceil(usualTime*d.LongestTau/dt), mostSteps))))
 	var decays []float64
 	for _, tau := range request.TimeConstants {
 		decays = append(decays, 1/tau)
 	}
-	simulator := &stability.Simulator{
-		Dynamics: d, Settings: &pb.SimulationSettings{Runs: uint32(runs), Dt: dt, Steps: steps},
-		Neurons: l.net.neurons(), Seed: request.Seed, Pairs: pairsInStretch(runs, l.net),
-		Reach: d.LongestTau * tested.Norm.Low, Settles: (tested.Stable || tested.Net.Symmetric) && dt <= tested.SafeDt,
-	}
+	simulator.Seed, simulator.Pairs = request.Seed, pairsInStretch(runs, l.net)
 	simulator.Advance = func(stretch stability.Stretch) ([]stability.End, error) {
 		job := &pb.EulerJob{
 			Settings:   &pb.EvolveSettings{Activation: d.Activation, Gain: d.Gain, Tau: d.LongestTau, Dt: dt, Steps: uint32(stretch.Steps)},

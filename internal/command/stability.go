@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"math"
@@ -43,16 +42,16 @@ Each test is sufficient, so the verdict is stable or unknown. --simulate adds wh
 	flags.StringVar(&o.timeConstants, "time-constants", "", "a `file` with each neuron's tau")
 	flags.BoolVar(&o.simulate, "simulate", false, "make runs from random starts, and measure the largest Lyapunov exponent")
 	positive(flags, &o.runs, "runs", 0, "the starts to simulate (default 16, and fewer for a very large net)")
-	realFlag(flags, &o.dt, "dt", 0, 1/maxSetting, maxSetting, "the simulation's step (default the safe one, and at most tau/10)")
+	realFlag(flags, &o.dt, "dt", 0, 1/maxSetting, maxSetting, "the simulation's step (default one that suits the net)")
 	positive(flags, &o.steps, "steps", 0, "the steps of a simulated run (default 200 tau, within 50000 steps)")
 	return command
 }
 
 func (o *stabilityOptions) run(ctx context.Context, c *client.Client, args []string) error {
-	if err := cmp.Or(
-		onlyWith(o.flags, o.simulate, "--simulate", "runs", "dt", "steps"),
-		onlyWith(o.flags, o.timeConstants == "", "no --time-constants", "tau"),
-	); err != nil {
+	if o.timeConstants != "" && o.flags.Changed("tau") {
+		return usagef("give --tau or --time-constants, not both")
+	}
+	if err := onlyWith(o.flags, o.simulate, "--simulate", "runs", "dt", "steps"); err != nil {
 		return err
 	}
 	net, err := c.Describe(ctx, args[0], 0)

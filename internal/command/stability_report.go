@@ -139,7 +139,7 @@ func writeStability(w io.Writer, r *client.StabilityReport) error {
 	if err := table.Write(w); err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "\nThe first four each prove stability; the last two are about steps of dt = 1. The risk of a wrong bound is %.0e.\n", r.Risk)
+	fmt.Fprintf(w, "\nAny of the first four proves stability, and none disproves it. The risk of a wrong bound is %.0e.\n", r.Risk)
 	if r.SumSquares.Low != r.SumSquares.High {
 		fmt.Fprintln(w, "The sum of squares was too costly to compute, and is only bounded.")
 	}
@@ -155,12 +155,12 @@ func writeStability(w io.Writer, r *client.StabilityReport) error {
 		fmt.Fprintf(w, "W has asymmetry %.3g, from 0 for symmetric to 1 for antisymmetric; w_ij and w_ji have correlation %.3g.\n", r.Asymmetry, r.Symmetry)
 	}
 	if r.Simulation != nil {
-		writeSimulation(w, r.Simulation)
+		writeSimulation(w, r.Simulation, r.SafeDt)
 	}
 	return nil
 }
 
-func writeSimulation(w io.Writer, s *pb.Simulation) {
+func writeSimulation(w io.Writer, s *pb.Simulation, safeDt float64) {
 	counts := behaviours(s)
 	var parts []string
 	for behaviour, did := range []string{
@@ -174,9 +174,12 @@ func writeSimulation(w io.Writer, s *pb.Simulation) {
 			parts = append(parts, fmt.Sprint(n, " ", did))
 		}
 	}
-	fmt.Fprintf(w, "\nSimulated: %s. Of %s of %s of %.3g, %s.\n", strings.ReplaceAll(behaviourWord(s.Behaviour), "-", " "),
+	fmt.Fprintf(w, "\nSimulated: %s. Of %s, each %s of %.3g: %s.\n", strings.ReplaceAll(behaviourWord(s.Behaviour), "-", " "),
 		count(len(s.Runs), "run"), count(int(s.Settings.Steps), "step"), s.Settings.Dt, strings.Join(parts, "; "))
 	if hasExponent(s) {
 		fmt.Fprintf(w, "The largest Lyapunov exponent is %.3g +- %.2g.\n", s.Lyapunov, s.LyapunovError)
+	}
+	if s.Settings.Dt > safeDt && counts[pb.Behaviour_BEHAVIOUR_CYCLE]+counts[pb.Behaviour_BEHAVIOUR_CHAOS] > 0 {
+		fmt.Fprintln(w, "The step is longer than the safe one, and may itself cause movement; try a shorter --dt.")
 	}
 }

@@ -46,7 +46,18 @@ func (p *pair) place(toward []float32) {
 			p.neighbour[i] = u + float32((2*p.key.Uniform(uint64(i))-1)*wanted*math.Sqrt(3/float64(n)))
 		}
 	}
+	p.flush(p.state)
+	p.flush(p.neighbour)
 	p.gap = distance(p.neighbour, p.state)
+}
+
+// flush ends a decay toward zero before it reaches the subnormal numbers, which many CPUs are slow with.
+func (p *pair) flush(potentials []float32) {
+	for i, u := range potentials {
+		if math.Abs(float64(u)) < 1e-15*p.unit {
+			potentials[i] = 0
+		}
+	}
 }
 
 // take follows a stretch in some quarter of the run, and returns the logarithm of the factor by which the gap grew.

@@ -1,10 +1,8 @@
 package stability
 
 import (
+	"cmp"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hopnet-project/hopnet/internal/random"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -35,15 +33,30 @@ func (d Dynamics) Tolerance() float64 { return restingSpeed / max(1, d.LongestTa
 type Simulator struct {
 	Dynamics
 	Settings *pb.SimulationSettings // with no defaults left
-	Neurons  int
-	Seed     uint64
-	// Reach is the size of the potentials that saturated neurons bring about.
-	Reach float64
-	// Settles says that the steps are known to come to rest, so that a run that has not is only slow.
-	Settles bool
-	// Pairs is the most runs, each with its neighbour, in one stretch.
-	Pairs   int
+
+	// The caller sets these.
+	Seed    uint64
+	Pairs   int // the most runs, each with its neighbour, in one stretch
 	Advance func(Stretch) ([]End, error)
+
+	neurons int
+	reach   float64 // the size of the potentials that saturated neurons bring about
+	settles bool    // the net is known to come to rest, so a run that has not is only slow
+}
+
+// NewSimulator fills in the settings' step and length from what the tests of a net found.
+func NewSimulator(tested *pb.StabilityResponse, d Dynamics, settings *pb.SimulationSettings) *Simulator {
+	const usualTime, mostSteps = 200, 50_000
+	settles, dt := tested.Stable || tested.Net.Symmetric, tested.SafeDt
+	if !settles { // The safe step allows for every neuron at its steepest, and may be too short to get anywhere.
+		dt = max(dt, min(usualTime*d.LongestTau/mostSteps, 0.25/(1/d.ShortestTau+d.slope()*tested.Norm.High)))
+	}
+	settings.Dt = cmp.Or(settings.Dt, min(dt, d.ShortestTau/10))
+	settings.Steps = cmp.Or(settings.Steps, uint32(min(math.Ceil(usualTime*d.LongestTau/settings.Dt), mostSteps)))
+	return &Simulator{
+		Dynamics: d, Settings: settings, neurons: int(tested.Net.Neurons),
+		reach: d.LongestTau * tested.Norm.Low, settles: settles && settings.Dt <= tested.SafeDt,
+	}
 }
 
 // Run makes the runs.
@@ -101,87 +114,13 @@ func (s *Simulator) follow(pairs []*pair) ([]End, error) {
 	return s.Advance(last)
 }
 
-// classify says what a run did, given how its last stretch ended.
-func (s *Simulator) classify(p *pair, outcome pb.Outcome) *pb.SimulatedRun {
-	const (
-		leastTime   = 20 // in tau, to tell lasting movement from a transient
-		leastGrowth = 3  // of the logarithm of the neighbour's distance; less can come of a cycle's changes of speed
-	)
-	if p.diverged || outcome == pb.Outcome_OUTCOME_DIVERGED {
-		return &pb.SimulatedRun{Behaviour: pb.Behaviour_BEHAVIOUR_DIVERGED}
-	}
-	time := float64(s.Settings.Steps-s.Settings.Steps/2) * s.Settings.Dt
-	run := &pb.SimulatedRun{Lyapunov: p.growth / time}
-	switch {
-	case outcome == pb.Outcome_OUTCOME_FIXED_POINT:
-		run.Behaviour = pb.Behaviour_BEHAVIOUR_ONE_EQUILIBRIUM
-	case s.Settles || time < leastTime*s.LongestTau || !p.keepsMoving():
-	case p.growth > leastGrowth:
-		run.Behaviour = pb.Behaviour_BEHAVIOUR_CHAOS
-	default:
-		run.Behaviour = pb.Behaviour_BEHAVIOUR_CYCLE
-	}
-	return run
-}
-
-func summarise(result *pb.Simulation, places int) {
-	var exponents []float64
-	rested := 0
-	for _, run := range result.Runs {
-		result.Behaviour = max(result.Behaviour, run.Behaviour)
-		if run.Behaviour != pb.Behaviour_BEHAVIOUR_DIVERGED {
-			exponents = append(exponents, run.Lyapunov)
-		}
-		if run.Equilibrium != nil {
-			rested++
-		}
-	}
-	result.Converged, result.Equilibria = float64(rested)/float64(len(result.Runs)), uint32(places)
-	if result.Behaviour == pb.Behaviour_BEHAVIOUR_ONE_EQUILIBRIUM && places > 1 {
-		result.Behaviour = pb.Behaviour_BEHAVIOUR_SEVERAL_EQUILIBRIA
-	} else if result.Behaviour == pb.Behaviour_BEHAVIOUR_ONE_EQUILIBRIUM && rested < len(result.Runs) {
-		result.Behaviour = pb.Behaviour_BEHAVIOUR_UNSPECIFIED
-	}
-	var sum, squares, count float64 // in order: gonum's sums depend on addresses
-	for _, exponent := range exponents {
-		sum, count = sum+exponent, count+1
-	}
-	result.Lyapunov = sum / max(count, 1)
-	for _, exponent := range exponents {
-		squares += (exponent - result.Lyapunov) * (exponent - result.Lyapunov)
-	}
-	if count > 1 {
-		result.LyapunovError = stat.StdErr(math.Sqrt(squares/(count-1)), count)
-	}
-}
-
-// equilibria is the activations of the different places of rest.
-type equilibria [][]float32
-
-// doubt is how far apart the activations of two runs at one equilibrium may be. A run that closes in slowly counts as
-// at rest further out.
-func (s *Simulator) doubt(exponent float64) float32 {
-	return float32(max(0.01, min(4*s.Tolerance()*max(s.Gain, 3/s.LongestTau)/math.Abs(exponent), 0.25)))
-}
-
-// find numbers a place of rest.
-func (e *equilibria) find(v []float32, within float32) uint32 {
-	at := slices.IndexFunc(*e, func(known []float32) bool {
-		return slices.EqualFunc(known, v, func(a, b float32) bool { return max(a-b, b-a) <= within })
-	})
-	if at < 0 {
-		at, *e = len(*e), append(*e, v)
-	}
-	return uint32(at)
-}
-
 // newPair starts even runs where the activation is steep, and odd ones as far out as the weights reach.
 func (s *Simulator) newPair(run int) *pair {
 	key, spread := random.New(s.Seed, random.Start).With(run), 1/s.Gain
 	if run%2 == 1 {
-		spread = max(spread, min(s.Reach, math.MaxFloat32/4))
+		spread = max(spread, min(s.reach, math.MaxFloat32/4))
 	}
-	p := &pair{state: make([]float32, s.Neurons), unit: 1 / s.Gain, key: key.With(1)}
+	p := &pair{state: make([]float32, s.neurons), unit: 1 / s.Gain, key: key.With(1)}
 	for i := range p.state {
 		p.state[i] = float32(spread * (2*key.With(0).Uniform(uint64(i)) - 1))
 	}

@@ -85,7 +85,7 @@ func longestStep(m *pb.CriteriaResult, d Dynamics) float64 {
 	k := d.slope() * m.Scale
 	radius, height := k*m.Norm.High, k*math.Sqrt(m.SkewSquares/8) // bound |z| and |Im z|
 	left, right := max(min(k*m.Bottom.Low/2, 0), -radius), min(max(k*m.Top.High/2, 0), radius)
-	matsuoka := right*d.LongestTau < 1
+	matsuoka := right < 1/d.LongestTau
 	if !matsuoka {
 		right = 0
 	}

@@ -19,6 +19,15 @@ type lanczosRun struct {
 	size      float64 // bounds the spectral norm of the absolute values of the terms in a product
 }
 
+// satisfied asks less of the least eigenvalue, which only bears on the Euler step, unless that one sets the norm.
+func (run lanczosRun) satisfied(top, bottom *pb.Interval) bool {
+	spread, bottomTolerance := top.Low-bottom.Low, 0.01
+	if -bottom.Low > top.High {
+		bottomTolerance = 1e-6
+	}
+	return top.High-top.Low <= run.tolerance*max(math.Abs(top.Low), spread/100) && bottom.High-bottom.Low <= bottomTolerance*spread
+}
+
 // lanczos encloses the largest and the least eigenvalue of a symmetric operator A.
 //
 // The inner ends are the extreme eigenvalues of the recurrence's tridiagonal matrix. For the outer ends, the vector
@@ -27,7 +36,7 @@ type lanczosRun struct {
 // chance below delta sqrt(2N/pi). Otherwise |p(lambda)| <= 1/delta, and p grows without limit past its last root. That
 // one event covers every k, so a run may stop when it likes, and it needs no vectors to be orthogonal.
 func (s *survey) lanczos(multiply operator, run lanczosRun) (top, bottom *pb.Interval) {
-	const leastSteps, stepsInCheck, bottomTolerance = 24, 4, 1e-6
+	const leastSteps = 24
 	previous, v, next := make([]float64, s.neurons), make([]float64, s.neurons), make([]float64, s.neurons)
 	key := s.key(run.number)
 	for j := range v {
@@ -37,7 +46,7 @@ func (s *survey) lanczos(multiply operator, run lanczosRun) (top, bottom *pb.Int
 
 	t := tridiagonal{limit: math.Sqrt(2*float64(s.neurons)/math.Pi) / lanczosRisk, reach: 2 * run.size}
 	top, bottom = &pb.Interval{High: run.size}, &pb.Interval{Low: -run.size}
-	for step, beta := 1, 0.0; ; step++ {
+	for step, check, beta := 1, 4, 0.0; ; step++ {
 		multiply(next, v)
 		subtract(next, beta, previous)
 		alpha := dot(next, v)
@@ -46,13 +55,13 @@ func (s *survey) lanczos(multiply operator, run lanczosRun) (top, bottom *pb.Int
 		t.alphas, t.betas = append(t.alphas, alpha), append(t.betas, beta)
 
 		last := beta == 0 || step >= max(run.steps, leastSteps)
-		if last || step%stepsInCheck == 0 {
+		if last || step == check {
+			check += 4 + step/8 // a check takes time in proportion to the steps
 			inner, outer := t.edge(1)
 			top.Low, top.High = inner, max(inner, min(top.High, outer))
 			inner, outer = t.edge(-1)
 			bottom.High, bottom.Low = -inner, min(-inner, max(bottom.Low, -outer))
-			tight := top.High-top.Low <= run.tolerance*math.Abs(top.Low)
-			if last || tight && bottom.High-bottom.Low <= bottomTolerance*(top.Low-bottom.Low) {
+			if last || run.satisfied(top, bottom) {
 				break
 			}
 		}
@@ -103,13 +112,10 @@ func (t tridiagonal) past(sign, x float64) float64 {
 
 // bisect finds the point from which a condition holds, or else high.
 func bisect(low, high float64, holds func(float64) bool) float64 {
-	for range 100 {
-		switch middle := (low + high) / 2; {
-		case middle == low || middle == high:
-			return high
-		case holds(middle):
+	for range 72 {
+		if middle := (low + high) / 2; holds(middle) {
 			high = middle
-		default:
+		} else {
 			low = middle
 		}
 	}

@@ -253,7 +253,7 @@ type SimulationSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The number of starts. Zero means 16, or fewer for a net of over 131,072 neurons.
 	Runs uint32 `protobuf:"varint,1,opt,name=runs,proto3" json:"runs,omitempty"`
-	// The Euler step. Zero means the safe step, or a tenth of tau if that is less.
+	// The Euler step. Zero chooses one of at most a tenth of tau, which is the safe step unless that would get nowhere.
 	Dt float64 `protobuf:"fixed64,2,opt,name=dt,proto3" json:"dt,omitempty"`
 	// The steps of a run, of which the first half are not measured. Zero means 200 tau, within 50,000 steps.
 	Steps         uint32 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
