@@ -8,11 +8,11 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-// These are the API's own messages.
-type (
-	EvolveSettings = pb.EvolveSettings // the dynamics of continuous runs
-	EnergySample   = pb.EnergySample   // a continuous run after some steps
-)
+// EvolveSettings is the dynamics of continuous runs.
+type EvolveSettings = pb.EvolveSettings
+
+// EnergySample is a continuous run after some steps.
+type EnergySample = pb.EnergySample
 
 // The activations.
 const (

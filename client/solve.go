@@ -13,12 +13,14 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-// These are the API's own messages.
-type (
-	SolveSettings = pb.SolveSettings // what all problems share
-	SolveRun      = pb.SolveRun      // the end of a run, checked against the instance
-	TspOptions    = pb.Tsp           // the method, and the cities' places
-)
+// SolveSettings is what all problems share.
+type SolveSettings = pb.SolveSettings
+
+// SolveRun is the end of a run, checked against the instance.
+type SolveRun = pb.SolveRun
+
+// TspOptions is the method, and the cities' places.
+type TspOptions = pb.Tsp
 
 // Problem is an instance, which the functions of this file make.
 type Problem struct {
@@ -93,11 +95,12 @@ type Solved struct {
 
 // beats prefers the later of two attempts that are equally good, unless it has fewer runs.
 func (s *Solved) beats(earlier *Solved) bool {
-	if earlier.Attempt.GetPreview() && len(s.Runs) > 0 {
+	switch {
+	case earlier.Attempt.GetPreview() && len(s.Runs) > 0:
 		return true
-	} else if s.Best != nil && earlier.Best != nil && s.Best.Objective != earlier.Best.Objective {
+	case s.Best != nil && earlier.Best != nil && s.Best.Objective != earlier.Best.Objective:
 		return s.Attempt.Prefers(s.Best.Objective, earlier.Best.Objective)
-	} else if (s.Best == nil) != (earlier.Best == nil) {
+	case (s.Best == nil) != (earlier.Best == nil):
 		return s.Best != nil
 	}
 	return len(s.Runs) >= len(earlier.Runs)

@@ -15,13 +15,13 @@ import (
 )
 
 // sized reads the size that is a problem's one argument.
-func sized(make func(n uint32) task) func([]string) (task, error) {
+func sized(taskOf func(n uint32) task) func([]string) (task, error) {
 	return func(args []string) (task, error) {
 		n, err := strconv.ParseUint(args[0], 10, 32)
 		if err != nil {
 			return task{}, usagef("N is a whole number such as 8, not %q", args[0])
 		}
-		return make(uint32(n)), nil
+		return taskOf(uint32(n)), nil
 	}
 }
 
