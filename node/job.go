@@ -97,9 +97,15 @@ func (s *session) drop(envelope *pb.Envelope) {
 		j.cancel()
 	}
 	s.mu.Unlock()
-	// The coordinator counts this memory as free, and may fill it with its next message.
+	if shard != nil {
+		collect(shard.Bytes())
+	}
+}
+
+// collect reclaims dropped shards now, since the coordinator counts their memory as free and may be about to fill it.
+func collect(bytes uint64) {
 	const worthCollecting = 32 << 20
-	if shard != nil && shard.Bytes() > worthCollecting {
+	if bytes > worthCollecting {
 		runtime.GC()
 	}
 }

@@ -165,6 +165,14 @@ func (s *session) close() {
 	s.stopped = true
 	s.mu.Unlock()
 	s.running.Wait()
+	var held uint64
+	s.mu.Lock()
+	for _, shard := range s.shards {
+		held += shard.Bytes()
+	}
+	clear(s.shards)
+	s.mu.Unlock()
+	collect(held)
 	s.node.mu.Lock()
 	defer s.node.mu.Unlock()
 	if s.node.session == s {
