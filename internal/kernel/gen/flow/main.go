@@ -3,7 +3,7 @@ package main
 
 //go:generate go run . -out ../../flow_amd64.s -stubs ../../flow_stubs_amd64.go -pkg kernel
 
-import . "github.com/mmcloughlin/avo/build"
+import . "github.com/mmcloughlin/avo/build" //nolint:revive // reads as assembly
 
 func main() {
 	ConstraintExpr("!purego")
