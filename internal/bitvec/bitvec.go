@@ -73,6 +73,14 @@ func (v Vector) Set(i int, on bool) {
 // Flip turns neuron i over.
 func (v Vector) Flip(i int) { v.words[i>>6] ^= 1 << (i & 63) }
 
+// Invert turns every neuron over.
+func (v Vector) Invert() {
+	for w := range v.words {
+		v.words[w] = ^v.words[w]
+	}
+	v.Trim()
+}
+
 // Clone returns a copy with bits of its own.
 func (v Vector) Clone() Vector { return FromBytes(v.n, v.Bytes()) }
 

@@ -34,6 +34,7 @@ type reading struct {
 	size      size
 	greyLevel float64
 	invert    bool
+	keepFlat  bool
 }
 
 func (r *reading) addFlags(flags *pflag.FlagSet) {
@@ -42,10 +43,11 @@ func (r *reading) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.invert, "invert", false, "swap on and off, so that dark is on")
 }
 
-// readingOf treats files as a net's patterns were treated.
+// readingOf treats files as a net's patterns were treated. If those were inverted pictures, flat rows are taken to
+// hold the net's own values, as --out and export-net write them.
 func readingOf(net *client.Net, first int) reading {
 	picture := net.Spec.GetPicture()
-	r := reading{first: first, greyLevel: picture.GetGreyLevel(), invert: picture.GetInvert()}
+	r := reading{first: first, greyLevel: picture.GetGreyLevel(), invert: picture.GetInvert(), keepFlat: picture.GetInvert() && picture.Width > 0}
 	if picture.GetResize() {
 		r.size = size{int(picture.Width), int(picture.Height)}
 	}
@@ -65,7 +67,8 @@ func (r reading) picture(first format.Pattern) *pb.Picture {
 
 func (a *app) readPatterns(paths []string, r reading) iter.Seq2[format.Pattern, error] {
 	return format.Patterns(paths, format.PatternOptions{
-		Width: r.size.width, Height: r.size.height, GreyLevel: r.greyLevel, Invert: r.invert, First: r.first, Stdin: a.stdin,
+		Width: r.size.width, Height: r.size.height, GreyLevel: r.greyLevel, Invert: r.invert, KeepFlat: r.keepFlat,
+		First: r.first, Stdin: a.stdin,
 	})
 }
 

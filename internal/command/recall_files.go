@@ -115,10 +115,7 @@ func pictureOf(net *client.Net, state client.State, caption string) picture.Pict
 	shape := net.Spec.GetPicture()
 	if shape.GetInvert() {
 		state = state.Clone()
-		for w := range state.Words() {
-			state.Words()[w] = ^state.Words()[w]
-		}
-		state.Trim()
+		state.Invert()
 	}
 	p := picture.Fold(state)
 	if p.Caption = caption; shape.GetWidth() > 0 {

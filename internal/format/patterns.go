@@ -29,6 +29,7 @@ type PatternOptions struct {
 	Width, Height int       // pictures are resized to this, if not 0
 	GreyLevel     float64   // 0 to 255, on at or above it; 0 stands for Otsu's threshold of each picture
 	Invert        bool      // swaps on and off, in every kind of file
+	KeepFlat      bool      // Invert passes over patterns that have no shape
 	First         int       // the most patterns to give, if not 0
 	Stdin         io.Reader // read for the path "-"; the process's own if nil
 }
@@ -136,15 +137,11 @@ func (r *patternReader) emit(p Pattern) error {
 	if r.Width == 0 && r.first.Width == 0 && p.Width != 0 {
 		r.first = p
 	}
-	if r.Invert {
-		words := p.Bits.Words()
-		for i := range words {
-			words[i] = ^words[i]
-		}
+	if r.Invert && (p.Width > 0 || !r.KeepFlat) {
+		p.Bits.Invert()
 		for i, known := range p.Known.Words() {
-			words[i] &= known
+			p.Bits.Words()[i] &= known
 		}
-		p.Bits.Trim()
 	}
 	if r.count++; !r.yield(p, nil) || r.count == r.First {
 		return errEnough
