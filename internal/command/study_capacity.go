@@ -33,7 +33,7 @@ ends at an overlap above 0.95 with it.`,
 		Args: arguments(0, 0), RunE: a.onCluster(o.run),
 	}
 	flags := command.Flags()
-	sizesFlag(flags, &o.Neurons, []int{200, 500}, "the sizes of the nets")
+	sizesFlag(flags, &o.Neurons, nil, "the sizes of the nets (default 200,500, and 32,64 with dong)")
 	listFlag(flags, &o.Loads, "loads", nil, realBetween(0, maxLoad), "patterns for each neuron (default a range around the rule's capacity)")
 	enumListFlag(command, &o.Rules, "rule", []client.Rule{client.Hebb}, "auto", "the learning rules")
 	realFlag(flags, &o.Bias, "bias", 0, -1, 1, "the mean of a pattern's values, as -1 and +1")
@@ -45,6 +45,11 @@ ends at an overlap above 0.95 with it.`,
 }
 
 func (o *capacityOptions) run(ctx context.Context, c *client.Client, _ []string) error {
+	if o.Neurons == nil && slices.Contains(o.Rules, client.Dong) {
+		o.Neurons = []int{32, 64} // each net takes thousands of Euler steps to learn
+	} else if o.Neurons == nil {
+		o.Neurons = []int{200, 500}
+	}
 	if err := checkPoints(len(o.Rules), len(o.Neurons), len(o.Loads)); err != nil {
 		return err
 	}
