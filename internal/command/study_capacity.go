@@ -40,7 +40,7 @@ ends at an overlap above 0.95 with it.`,
 	realFlag(flags, &o.Flip, "flip", 0, 0, 1, "turn over this share of each probe's neurons")
 	countFlag(flags, &o.Probes, "probes", 8, "patterns to recall from each net")
 	positive(flags, &o.Sweeps, "sweeps", 1000, "the limit of a run")
-	o.studyOptions.addFlags(flags, 20)
+	o.addFlags(flags, 20)
 	return command
 }
 
