@@ -9,11 +9,11 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-// These are the API's own messages.
-type (
-	StabilityReport    = pb.StabilityResponse  // what the tests show, and what runs did
-	SimulationSettings = pb.SimulationSettings // runs from random starts
-)
+// StabilityReport is what the tests show, and what runs did.
+type StabilityReport = pb.StabilityResponse
+
+// SimulationSettings asks for runs from random starts.
+type SimulationSettings = pb.SimulationSettings
 
 // maxTimeConstants fit in one request.
 const maxTimeConstants = 500_000
