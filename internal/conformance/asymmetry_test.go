@@ -105,9 +105,12 @@ func TestDStabilityDoesNotSurviveDelays(t *testing.T) {
 }
 
 // restingState follows the flow with a plain float64 loop, and returns nil if it does not come to rest.
-func restingState(w [][]float64, input, u []float64, s client.Stability, dt float64) []float64 {
-	v := make([]float64, len(u))
-	for range 200_000 {
+func restingState(w [][]float64, input, u []float64, s client.Stability, report *client.StabilityReport) []float64 {
+	v, dt, steps := make([]float64, len(u)), report.SafeDt, 20_000
+	if report.Stable { // near its limit the safe step is very short
+		steps = int(5000 * s.Tau / dt)
+	}
+	for range steps {
 		for j := range v {
 			switch v[j] = math.Tanh(s.Gain * u[j]); s.Activation {
 			case client.Sigmoid:
@@ -159,7 +162,7 @@ func TestNoStableNetHasTwoAttractors(t *testing.T) {
 					for i := range u {
 						u[i] = 3 * s.Tau * r.NormFloat64()
 					}
-					v := restingState(w, net.Input, u, s, report.SafeDt)
+					v := restingState(w, net.Input, u, s, report)
 					if one = v != nil; run == 0 {
 						first = v
 					}
