@@ -215,6 +215,14 @@ func TestSimulatedExponents(t *testing.T) {
 		assert.InEpsilon(t, math.Log(1-rate*got.Settings.Dt)/got.Settings.Dt, got.Lyapunov, 1e-3)
 		assert.Len(t, got.Runs, 40)
 	}
+	// Time and potentials may be in any unit.
+	held := netOfRows([][]float64{{0.3, 1}, {-0.7, 0.1}}, pb.Layout_LAYOUT_DENSE)
+	held.Input = []float64{0.37, -0.21}
+	create(t, c, held)
+	for _, tau := range []float64{1e-6, 1e6} {
+		got := stabilityOf(t, c, client.Stability{Tau: tau, Gain: 1 / tau, Simulate: fewRuns(4, 0)}).Simulation
+		assert.Equal(t, pb.Behaviour_BEHAVIOUR_ONE_EQUILIBRIUM, got.Behaviour)
+	}
 	// The origin is an unstable focus, so the flow itself has a limit cycle.
 	create(t, c, netOfRows([][]float64{{1.5, 1}, {-1, 1.5}}, pb.Layout_LAYOUT_DENSE))
 	got := stabilityOf(t, c, client.Stability{Simulate: fewRuns(4, 0)}).Simulation

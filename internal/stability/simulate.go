@@ -25,8 +25,11 @@ type End struct {
 // restingSpeed is the |du/dt| of a run at rest, for tau = 1 and gain 1.
 const restingSpeed = 1e-4
 
-// Tolerance is the Euler loop's tolerance for a run at rest. The loop takes it as relative where |u|/tau is above 1.
-func (d Dynamics) Tolerance() float64 { return restingSpeed / max(1, d.LongestTau*max(1, d.Gain/10)) }
+// Tolerance is the Euler loop's tolerance for a run at rest. It follows the scale of du/dt, 1/(gain tau), but lags at
+// high gains, where float32 leaves less room.
+func (d Dynamics) Tolerance() float64 {
+	return restingSpeed / max(1, d.LongestTau*max(min(d.Gain, 1), d.Gain/10))
+}
 
 // Simulator follows runs from random starts. Each has a close neighbour, which is brought back to its first distance
 // after every stretch; the mean rate at which it leaves is the largest Lyapunov exponent (Benettin's method).
