@@ -43,10 +43,16 @@ func (n *net) sourceBytes() uint64 {
 	return min(uint64(rule.TableBytes(n.neurons(), n.patterns())), tableLimit) + n.Inverse.GetSize()
 }
 
-// size is the number of bytes in all parts.
-func (u upload) size() (bytes uint64) {
-	for _, file := range u {
-		bytes += file.Size
+// problemBytes is about the most that a problem holds. A graph takes memory for each vertex, even if it has no edges.
+func problemBytes(header *pb.SolveHeader, files upload) uint64 {
+	const counted = 1 << 24 // a larger problem is refused for its size
+	variables := uint64(min(max(header.GetIndependentSet().GetVertices(), header.GetQuadratic().GetVariables()), counted))
+	bytes := 128 * variables
+	if header.GetIndependentSet().GetComplement() {
+		bytes += 12 * min(variables*variables, 4*counted)
+	}
+	for _, file := range files {
+		bytes += 3 * file.Size
 	}
 	return bytes
 }

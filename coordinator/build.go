@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -85,7 +86,7 @@ func (b *builder) create(ctx context.Context, spec *pb.NetSpec) (n *net, err err
 	case *pb.NetSpec_Derived:
 		err = b.derive(ctx, n, made.Derived)
 	case *pb.NetSpec_Given:
-		err = b.takeWeights(n, made.Given)
+		err = b.takeWeights(ctx, n, made.Given)
 	case *pb.NetSpec_Gaussian:
 		n.Arithmetic, n.Layout = rule.GaussianArithmetic(n.neurons(), made.Gaussian.GetSymmetry()), layoutOr(spec.Layout, pb.Layout_LAYOUT_DENSE)
 	}
@@ -143,7 +144,7 @@ func (b *builder) takeBiases(n *net) error {
 	return nil
 }
 
-func (b *builder) takeWeights(n *net, given *pb.Given) error {
+func (b *builder) takeWeights(ctx context.Context, n *net, given *pb.Given) error {
 	if n.Spec.Normalize {
 		n.Divisor = float64(n.neurons())
 	}
@@ -152,25 +153,55 @@ func (b *builder) takeWeights(n *net, given *pb.Given) error {
 		if err != nil {
 			return err
 		}
-		return n.setWeights(weights.Entries(b.scope.Reader(b.upload[pb.Part_PART_ENTRIES]), n.neurons(), int64(count)))
+		return b.setWeights(ctx, n, weights.Entries(b.scope.Reader(b.upload[pb.Part_PART_ENTRIES]), n.neurons(), int64(count)))
 	}
 	file := b.scope.Reader(b.upload[pb.Part_PART_WEIGHTS])
 	if size := int64(n.neurons() * n.neurons() * layout.ElementSize(given.Element)); size == 0 || file.Size() != size {
 		return invalid("the weights take %d bytes, and a matrix of %v for %d neurons takes %d", file.Size(), given.Element, n.neurons(), size)
 	}
-	return n.setWeights(weights.Matrix(file, n.neurons(), given.Element))
+	return b.setWeights(ctx, n, weights.Matrix(file, n.neurons(), given.Element))
 }
 
-// setWeights stores a matrix as the net's rows, in the layout that its spec asks for or else the best.
-func (n *net) setWeights(source weights.Source) error {
-	survey, err := weights.Inspect(source, n.neurons())
+// setWeights is the net's, for a matrix that may be far larger than the request: it ends with the call, and writes no
+// dense rows that the nodes could not hold.
+func (b *builder) setWeights(ctx context.Context, n *net, source weights.Source) error {
+	watched := func(yield func(weights.Row) error) error {
+		return source(func(row weights.Row) error { return cmp.Or(ctx.Err(), yield(row)) })
+	}
+	survey, err := n.survey(watched)
+	if err == nil && n.Layout == pb.Layout_LAYOUT_DENSE {
+		n.Weights = &pb.File{}
+		err = b.c.fits(ctx, n, b.partitions)
+	}
 	if err != nil {
 		return err
 	}
+	return n.writeWeights(survey, watched)
+}
+
+// setWeights stores a matrix as the net's rows.
+func (n *net) setWeights(source weights.Source) error {
+	survey, err := n.survey(source)
+	if err != nil {
+		return err
+	}
+	return n.writeWeights(survey, source)
+}
+
+// survey sets the net's arithmetic, and the layout that its spec asks for or else the best.
+func (n *net) survey(source weights.Source) (weights.Survey, error) {
+	survey, err := weights.Inspect(source, n.neurons())
+	if err != nil {
+		return survey, err
+	}
 	n.Arithmetic, n.Layout = survey.Arithmetic, layoutOr(n.Spec.Layout, survey.Layout())
 	if n.Layout == pb.Layout_LAYOUT_DENSE && n.neurons() > maxDenseNeurons {
-		return invalid("given weights in dense rows are for %d neurons at most; use --layout sparse", maxDenseNeurons)
+		err = invalid("given weights in dense rows are for %d neurons at most; use --layout sparse", maxDenseNeurons)
 	}
+	return survey, err
+}
+
+func (n *net) writeWeights(survey weights.Survey, source weights.Source) (err error) {
 	n.Weights, err = write(n.scope, func(w io.Writer) error { return survey.Write(w, source, n.Layout) })
 	return err
 }
@@ -217,7 +248,7 @@ func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error
 	if err != nil {
 		return err
 	}
-	return n.setWeights(source)
+	return b.setWeights(ctx, n, source)
 }
 
 // passingNet makes a net that is never saved from a problem's weights, which are surveyed and stored like given ones.

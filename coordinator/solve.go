@@ -66,7 +66,7 @@ func (c *Coordinator) Solve(stream pb.HopnetService_SolveServer) error {
 	if err != nil {
 		return err
 	}
-	release, err := c.reserve(stream.Context(), 3*files.size()) // with what a problem makes of it
+	release, err := c.reserve(stream.Context(), problemBytes(header, files))
 	if err != nil {
 		return err
 	}

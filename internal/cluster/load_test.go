@@ -67,6 +67,11 @@ func TestANetThatCannotFitIsRefusedAtOnce(t *testing.T) {
 		_, err := r.Create(t.Context(), "huge", randomMemory(1<<27, 1<<19, client.Hebb))
 		assert.Equal(t, codes.FailedPrecondition, status.Code(err))
 		assert.ErrorContains(t, err, "use more nodes or memory")
+
+		// Writing these zeros out would take 64 GiB.
+		spec := &client.NetSpec{Neurons: 1 << 18, Layout: pb.Layout_LAYOUT_DENSE, Weights: &pb.NetSpec_Given{Given: &pb.Given{}}}
+		_, err = r.Create(t.Context(), "huge", client.NewNet{Spec: spec})
+		assert.ErrorContains(t, err, "use more nodes or memory")
 		assert.Zero(t, time.Since(began))
 	})
 }
@@ -75,8 +80,12 @@ func TestTheCoordinatorKeepsWithinItsOwnMemory(t *testing.T) {
 	simulate(t, 2, 0, func(t *testing.T, r *rig) {
 		_, err := r.Create(t.Context(), "inverse", randomMemory(1000, 700, client.Projection))
 		assert.ErrorContains(t, err, "on the coordinator, which has 6.0 MiB")
-		_, err = solving(client.Tsp(ring(600), nil), 1, 0)(t.Context(), r.Client)
-		assert.ErrorContains(t, err, "on the coordinator, which has 6.0 MiB")
+		for _, problem := range []client.Problem{
+			client.Tsp(ring(600), nil), client.MaxCut(1<<24, nil), client.IndependentSet(&pb.IndependentSet{Vertices: 8192, Complement: true}, nil, nil),
+		} {
+			_, err = solving(problem, 1, 0)(t.Context(), r.Client)
+			assert.ErrorContains(t, err, "on the coordinator, which has 6.0 MiB")
+		}
 
 		// It has room for one of these at a time.
 		solve := work(func(ctx context.Context, c *client.Client) ([]string, error) {
