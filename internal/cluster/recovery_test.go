@@ -184,7 +184,10 @@ func TestMessagesBeyondTheLimitsOfGRPC(t *testing.T) {
 	create(t, r.Client, "twins", client.NewNet{
 		Spec: &client.NetSpec{Neurons: 2 * half, Weights: &pb.NetSpec_Given{Given: &pb.Given{}}},
 		Entries: func(yield func(client.Entry) bool) {
-			for i := uint32(0); i < 2*half && yield(client.Entry{Row: i, Column: (i + half) % (2 * half), Weight: -1}); i++ {
+			for i := range uint32(2 * half) {
+				if !yield(client.Entry{Row: i, Column: (i + half) % (2 * half), Weight: -1}) {
+					return
+				}
 			}
 		},
 	})

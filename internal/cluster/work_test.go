@@ -52,14 +52,8 @@ func judging(ctx context.Context, c *client.Client) ([]string, error) {
 func evolving(ctx context.Context, c *client.Client) (lines []string, err error) {
 	settings := &client.EvolveSettings{Steps: 12, Temperature: 0.5, Delay: proto.Uint32(2), RecordEvery: 4, Seed: 5}
 	_, err = c.WatchEvolve(ctx, client.Evolve{Net: "memory", Repeats: 70, Settings: settings}, client.EvolveWatcher{
-		Sample: func(sample *client.EnergySample) error {
-			lines = append(lines, fmt.Sprint(sample))
-			return nil
-		},
-		Run: func(run client.ContinuousRun) error {
-			lines = append(lines, fmt.Sprint(run.ContinuousRun, run.V))
-			return nil
-		},
+		Sample: func(sample *client.EnergySample) error { return note(&lines, sample) },
+		Run:    func(run client.ContinuousRun) error { return note(&lines, run.ContinuousRun, run.V) },
 	})
 	return lines, err
 }
@@ -144,15 +138,16 @@ func recalling(r client.Recall, changes ...func(*client.Recall)) work {
 }
 
 func transcribe(lines *[]string) client.Watcher {
-	note := func(message proto.Message, state client.State) error {
-		*lines = append(*lines, fmt.Sprint(message, state))
-		return nil
-	}
 	return client.Watcher{
-		Trace:  func(trace *client.Trace) error { return note(trace, client.State{}) },
-		Sample: func(sample client.Sample) error { return note(sample.Sample, sample.State) },
-		Run:    func(run client.Run) error { return note(run.Run, run.State) },
+		Trace:  func(trace *client.Trace) error { return note(lines, trace) },
+		Sample: func(sample client.Sample) error { return note(lines, sample.Sample, sample.State) },
+		Run:    func(run client.Run) error { return note(lines, run.Run, run.State) },
 	}
+}
+
+func note(lines *[]string, values ...any) error {
+	*lines = append(*lines, fmt.Sprint(values...))
+	return nil
 }
 
 func learning(rule client.Rule) work {
@@ -161,10 +156,7 @@ func learning(rule client.Rule) work {
 		if err != nil {
 			return nil, err
 		}
-		err = c.ExportWeights(ctx, change.Net, func(row []float64) error {
-			lines = append(lines, fmt.Sprint(row))
-			return nil
-		})
+		err = c.ExportWeights(ctx, change.Net, func(row []float64) error { return note(&lines, row) })
 		return lines, err
 	}
 }
