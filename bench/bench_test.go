@@ -77,11 +77,11 @@ func TestModelPredictsTraffic(t *testing.T) {
 	require.NoError(t, suite{}.try(t.Context(), "", func(row *trial) {
 		for _, layout := range []pb.Layout{factored, dense} {
 			c := call{layout: layout, nodes: 3, neurons: 2000, patterns: 64}
-			row.onNodes(c, func(cluster *client.Client) {
+			c.onNodes(row, func() {
 				for _, c.dynamics = range allDynamics {
-					traffic := c.run(row, cluster, 0).Traffic
-					assert.EqualValues(t, c.rounds(), traffic.Rounds, "%+v", c)
-					assert.InEpsilon(t, c.bytes(), traffic.Bytes, 0.1, "%+v", c)
+					traffic := c.run(row, 0).Traffic
+					assert.EqualValues(t, c.rounds(), traffic.Rounds, "%v %s", layout, c.name)
+					assert.InEpsilon(t, c.bytes(), traffic.Bytes, 0.1, "%v %s", layout, c.name)
 				}
 			})
 		}

@@ -40,6 +40,9 @@ type call struct {
 	layout                   pb.Layout
 	nodes, neurons, patterns int
 	steps, flips             int // that the run made; a sweep is a step
+
+	cluster *client.Client
+	probe   client.State
 }
 
 // rounds is the model's longest chain of messages. It begins with the exchange of the starting state.
@@ -76,29 +79,33 @@ func (c call) bytes() int {
 	return (c.nodes - 1) * (broadcast + c.nodes*(pair+tally*(c.steps+1)))
 }
 
-// onNodes gives use the call's net on one-thread nodes.
-func (t *trial) onNodes(c call, use func(*client.Client)) {
+// onNodes puts the call's net on one-thread nodes while use runs. The probe is made first, which keeps that serial work
+// out of the times.
+func (c *call) onNodes(t *trial, use func()) {
 	cluster := must(embedded.Start(t.ctx, embedded.Config{DataDir: t.dir, Nodes: c.nodes, Threads: c.nodes}))
 	defer cluster.Close()
 	memory := &pb.NetSpec_Memory{Memory: &pb.Memory{Rule: client.Hebb, Random: uint32(c.patterns)}}
 	spec := &client.NetSpec{Neurons: uint32(c.neurons), Layout: c.layout, Seed: 1, Weights: memory}
 	must(cluster.Create(t.ctx, "net", client.NewNet{Spec: spec, Replace: true}))
-	use(cluster.Client)
+	check(cluster.Measure(t.ctx, client.Recall{Net: "net", Stored: true, First: 1, Flip: noise}, func(run client.Run) error {
+		c.cluster, c.probe = cluster.Client, run.State
+		return nil
+	}))
+	use()
 }
 
 // run makes the call, and fills in its steps and flips.
-func (c *call) run(t *trial, cluster *client.Client, delay time.Duration) *client.Summary {
+func (c *call) run(t *trial, delay time.Duration) *client.Summary {
 	execution := &client.Execution{LinkDelay: durationpb.New(delay)}
 	if c.dynamics == euler {
 		c.steps = modelSteps
 		settings := &client.EvolveSettings{Steps: modelSteps, Dt: 1e-4, Tolerance: new(0.0), Seed: 1}
-		return must(cluster.WatchEvolve(t.ctx, client.Evolve{Net: "net", Settings: settings, Execution: execution}, client.EvolveWatcher{}))
+		return must(c.cluster.WatchEvolve(t.ctx, client.Evolve{Net: "net", Settings: settings, Execution: execution}, client.EvolveWatcher{}))
 	}
 	recall := client.Recall{
-		Net: "net", Stored: true, First: 1, Flip: noise,
-		Settings: &client.RecallSettings{Schedule: c.schedule, Seed: 1}, Execution: execution,
+		Net: "net", Probes: []client.State{c.probe}, Settings: &client.RecallSettings{Schedule: c.schedule, Seed: 1}, Execution: execution,
 	}
-	return must(cluster.Watch(t.ctx, recall, client.Watcher{Run: func(run client.Run) error {
+	return must(c.cluster.Watch(t.ctx, recall, client.Watcher{Run: func(run client.Run) error {
 		if c.steps, c.flips = int(run.Sweeps), int(run.Flips); run.Nearest.GetDistance() != 0 {
 			return fmt.Errorf("a %s recall ended %d neurons from a pattern", c.name, run.Nearest.GetDistance())
 		}
@@ -106,8 +113,8 @@ func (c *call) run(t *trial, cluster *client.Client, delay time.Duration) *clien
 	}}))
 }
 
-func (c *call) time(t *trial, cluster *client.Client, delay time.Duration) time.Duration {
-	return fastest(func() { c.run(t, cluster, delay) })
+func (c *call) time(t *trial, delay time.Duration) time.Duration {
+	return fastest(func() { c.run(t, delay) })
 }
 
 // scalingModel prints the tables of docs/scaling.md.
@@ -125,13 +132,13 @@ func trafficTable(t *trial) {
 		lines := map[dynamics][][]string{}
 		for nodes := 2; nodes <= t.size(64, 4); nodes *= 2 {
 			c := call{layout: layout, nodes: nodes, neurons: 8192, patterns: 256}
-			t.onNodes(c, func(cluster *client.Client) {
+			c.onNodes(t, func() {
 				for _, c.dynamics = range allDynamics {
-					traffic, near := c.run(t, cluster, 0).Traffic, c.time(t, cluster, 0)
+					traffic, near := c.run(t, 0).Traffic, c.time(t, 0)
 					lines[c.dynamics] = append(lines[c.dynamics], []string{
 						map[pb.Layout]string{factored: "factored", dense: "dense"}[layout], c.name, comma(nodes),
 						comma(int(traffic.Rounds)), comma(c.rounds()), humanize.BytesN(traffic.Bytes, 3), humanize.BytesN(uint64(c.bytes()), 3),
-						formatTime(near), formatTime(c.time(t, cluster, linkDelay)), formatTime(near + time.Duration(c.rounds())*linkDelay),
+						formatTime(near), formatTime(c.time(t, linkDelay)), formatTime(near + time.Duration(c.rounds())*linkDelay),
 					})
 				}
 			})
@@ -151,10 +158,10 @@ func splitTable(t *trial) {
 		for neurons := 1 << 16; neurons <= t.size(1<<22, 1<<16); neurons *= 4 {
 			var alone time.Duration
 			c := call{dynamics: d, layout: factored, nodes: 1, neurons: neurons, patterns: 1024}
-			t.onNodes(c, func(cluster *client.Client) { alone = c.time(t, cluster, 0) })
+			c.onNodes(t, func() { alone = c.time(t, 0) })
 			c.nodes = 2
-			t.onNodes(c, func(cluster *client.Client) {
-				near, far, work := c.time(t, cluster, 0), c.time(t, cluster, linkDelay), alone
+			c.onNodes(t, func() {
+				near, far, work := c.time(t, 0), c.time(t, linkDelay), alone
 				if d != sequential { // under which only the token's holder works
 					work /= 2
 				}
