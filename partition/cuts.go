@@ -74,9 +74,7 @@ func (c *cutter) fill(cuts []float64, t *tile, lane int, on uint64) {
 		}
 	}
 	if c.heat != 0 {
-		for k, place := range t.places {
-			cuts[k] += float64(c.heat * c.noise[lane].Logistic(uint64(place)))
-		}
+		kernel.AddLogistic(cuts, c.heat, c.noise[lane], t.places)
 	}
 	if c.held != nil {
 		for k, i := range t.neurons {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
+	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/round"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -17,37 +18,26 @@ import (
 func learnStorkey(bounds []uint32, shard *Shard, link *round.Link) {
 	e := extentOf(shard.spec)
 	n := float64(e.neurons)
-	weights, fields := raw.Make[float64](e.count*e.neurons), make([]float64, e.count)
+	width := (e.neurons + kernel.AdaptGroup - 1) / kernel.AdaptGroup * kernel.AdaptGroup
+	weights, fields := raw.Make[float64](e.count*width), make([]float64, e.count)
 	if shard.patterns != nil {
 		table := shard.patterns.table
-		next := gatherPattern(bounds, table.Pattern(0), link)
-		a := make([]float64, e.neurons)
+		a, b, x := raw.Make[float64](width), raw.Make[float64](width), raw.Make[float64](width)
+		gatherPattern(x, bounds, table.Pattern(0), link)
 		for p := range table.Patterns {
-			x, b := next, gather(slices.Clone(fields), link)
-			next = gatherPattern(bounds, table.Pattern(min(p+1, table.Patterns-1)), link)
-			for j := range b {
-				a[j], b[j] = x[j]/n, x[j]/2-b[j]
+			for j, field := range gather(slices.Clone(fields), link) {
+				a[j], b[j] = x[j]/n, x[j]/2-field
 			}
+			gatherPattern(x, bounds, table.Pattern(min(p+1, table.Patterns-1)), link)
 			link.Parallel((e.count+tileSize-1)/tileSize, func(piece int) {
 				for i := piece * tileSize; i < min((piece+1)*tileSize, e.count); i++ {
-					fields[i] = adaptRow(weights[i*e.neurons:][:e.neurons], e.first+i, 1+2/n, a, b, next)
+					fields[i] = kernel.AdaptRow(weights[i*width:][:width], e.first+i, 1+2/n, a, b, x)
 				}
 			})
 			link.Pause()
 		}
 	}
-	emitRows(bounds, link, func(i int, dst []float64) { copy(dst, weights[i*e.neurons:]) })
-}
-
-// adaptRow sets row i of W = keep W + a b^T + b a^T, with a zero diagonal, and returns its product with x.
-func adaptRow(row []float64, i int, keep float64, a, b, x []float64) (product float64) {
-	for j := range row {
-		if j != i {
-			row[j] = float64(keep*row[j]) + (float64(a[i]*b[j]) + float64(b[i]*a[j]))
-			product += row[j] * x[j]
-		}
-	}
-	return product
+	emitRows(bounds, link, func(i int, dst []float64) { copy(dst, weights[i*width:]) })
 }
 
 // gather joins all partitions' values of their own neurons.
@@ -58,15 +48,13 @@ func gather[T raw.Number](own []T, link *round.Link) (all []T) {
 	return all
 }
 
-// gatherPattern joins all partitions' parts of a pattern, as bipolar values.
-func gatherPattern(bounds []uint32, own bitvec.Vector, link *round.Link) []float64 {
-	x := make([]float64, 0, bounds[link.Parts])
+// gatherPattern joins all partitions' parts of a pattern into x, as bipolar values.
+func gatherPattern(x []float64, bounds []uint32, own bitvec.Vector, link *round.Link) {
 	for p, delta := range link.Exchange(link.ToAll(own.Bytes()), nil) {
 		for i := range bounds[p+1] - bounds[p] {
-			x = append(x, 2*float64(delta.Data[i/8]>>(i%8)&1)-1)
+			x[bounds[p]+i] = 2*float64(delta.Data[i/8]>>(i%8)&1) - 1
 		}
 	}
-	return x
 }
 
 // emitRows sends the coordinator each own row of learnt weights, which row puts into dst.

@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/hopnet-project/hopnet/internal/random"
 )
 
 func transpose64(block *[64]uint64) {
@@ -72,6 +74,28 @@ func sweepLanes[F Field](l *Lanes[F], visits, offsets []uint32, lanes uint64, co
 			firstByte(l.Noise), &visits[0], &offsets[0], &changed[0], len(visits), lanes, onesIf(l.Mirror), onesIf(commit))
 	default:
 		sweepLanesPortable(l, visits, offsets, lanes, commit, changed)
+	}
+}
+
+func addLogistic(dst []float64, heat float64, key random.Key, places []uint32) {
+	left := len(dst)
+	switch level {
+	case AVX512:
+		left = addLogisticAVX512(unsafe.SliceData(dst), left, heat, uint64(key), unsafe.SliceData(places))
+	case AVX2:
+		left = addLogisticAVX2(unsafe.SliceData(dst), left, heat, uint64(key), unsafe.SliceData(places))
+	}
+	addLogisticPortable(dst[len(dst)-left:], heat, key, places[len(dst)-left:])
+}
+
+func adaptRow(row []float64, keep, ai, bi float64, a, b, x []float64, sums *[AdaptGroup]float64) {
+	switch level {
+	case AVX512:
+		adaptRowAVX512(&row[0], len(row), keep, ai, bi, &a[0], &b[0], &x[0], &sums[0])
+	case AVX2:
+		adaptRowAVX2(&row[0], len(row), keep, ai, bi, &a[0], &b[0], &x[0], &sums[0])
+	default:
+		adaptRowPortable(row, keep, ai, bi, a, b, x, sums)
 	}
 }
 

@@ -2,6 +2,8 @@
 
 package kernel
 
+import "github.com/hopnet-project/hopnet/internal/random"
+
 func transpose64(block *[64]uint64) { transpose64Portable(block) }
 
 func dotBits(dst []float64, bits []uint64, bitStride int, values []float64, valueStride, words int) {
@@ -20,4 +22,12 @@ func screen(margins []int64, sums []int32, cuts []int64, off uint64, shift uint,
 
 func signedDistance(row, rows []uint64, visits []uint32, flipped, on uint64) int {
 	return signedDistanceByRows(row, rows, visits, flipped, on)
+}
+
+func addLogistic(dst []float64, heat float64, key random.Key, places []uint32) {
+	addLogisticPortable(dst, heat, key, places)
+}
+
+func adaptRow(row []float64, keep, ai, bi float64, a, b, x []float64, sums *[AdaptGroup]float64) {
+	adaptRowPortable(row, keep, ai, bi, a, b, x, sums)
 }

@@ -38,6 +38,12 @@ func atLeastAVX2(size int, fields *byte, cuts *byte, count int) (on uint64, left
 func sweepLanesAVX2(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
 
 //go:noescape
+func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+
+//go:noescape
+func adaptRowAVX2(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)
+
+//go:noescape
 func addBitRowsAVX512(dst *int32, words int, rows *uint64, offsets *int, weights *int32, count int, base int32)
 
 //go:noescape
@@ -69,6 +75,12 @@ func atLeastAVX512(size int, fields *byte, cuts *byte, count int) (on uint64, le
 
 //go:noescape
 func sweepLanesAVX512(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
+
+//go:noescape
+func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+
+//go:noescape
+func adaptRowAVX512(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)
 
 //go:noescape
 func transpose64AVX2(block *[64]uint64)

@@ -51,10 +51,21 @@ func (k Key) Below(n uint64, bound int) int {
 // Uniform lies strictly between 0 and 1.
 func (k Key) Uniform(n uint64) float64 { return float64(k.Uint64(n)>>11|1) / (1 << 53) }
 
-// Logistic is below x with probability 1/(1+exp(-x)).
+// Logistic is below x with probability 1/(1+exp(-x)). It is log(u/(1-u)) for the same Uniform u, to a few ulps, and
+// has the same bits on every machine: each product is rounded by itself.
 func (k Key) Logistic(n uint64) float64 {
 	u := k.Uniform(n)
-	return math.Log(u / (1 - u))
+	// The bits of a float are nearly its logarithm, so v = (1-u) 2^e is within a factor of 1.5 of u.
+	rest := math.Float64bits(1 - u)
+	e := int64(math.Float64bits(u)-rest+1<<51) >> 52
+	v := math.Float64frombits(rest + uint64(e)<<52)
+	// log(u/v) = 2 (s + s^3/3 + s^5/5 + ...), where abs(s) <= 0.2. The terms of the series alternate between two sums.
+	s := (u - v) / (u + v)
+	s2 := s * s
+	s4 := s2 * s2
+	a := 2.0/3 + float64(s4*(2.0/7+float64(s4*(2.0/11+float64(s4*(2.0/15+float64(s4*(2.0/19))))))))
+	b := 2.0/5 + float64(s4*(2.0/9+float64(s4*(2.0/13+float64(s4*(2.0/17+float64(s4*(2.0/21))))))))
+	return float64(float64(e)*math.Ln2) + float64(s*(2+(float64(s2*a)+float64(s4*b))))
 }
 
 // Normal has mean 0 and variance 1.

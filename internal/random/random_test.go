@@ -2,6 +2,7 @@ package random
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,6 +18,16 @@ func TestOrdersAndNoiseArePinned(t *testing.T) {
 	require.Equal(t, 0.037778331541654775, noise.Uniform(4))
 	require.InDelta(t, -3.237509150092791, noise.Logistic(4), 1e-14)
 	require.InDelta(t, -1.7770703664758056, noise.Normal(4), 1e-14)
+}
+
+func TestLogisticIsTheLogOfTheOdds(t *testing.T) {
+	key, worst := New(1, Noise), 0.0
+	for n := range uint64(1 << 20) {
+		u := key.Uniform(n)
+		want := math.Copysign(math.Log1p(math.Abs(2*u-1)/min(u, 1-u)), u-0.5)
+		worst = max(worst, math.Abs(key.Logistic(n)/want-1))
+	}
+	require.Less(t, worst, 4*0x1p-52)
 }
 
 func TestEveryOrderIsEquallyLikely(t *testing.T) {

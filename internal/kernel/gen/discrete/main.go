@@ -20,6 +20,8 @@ func main() {
 		addRows(f)
 		atLeast(f)
 		sweepLanes(f)
+		addLogistic(f)
+		adaptRow(f)
 	}
 	transposeHalves()
 	transposeBlocks()
