@@ -156,7 +156,7 @@ func TestTheQueueIsBounded(t *testing.T) {
 
 func TestALongRunDoesNotStarveShortOnes(t *testing.T) {
 	r := newRig(t, 2, tight, false)
-	create(t, r.Client, "a", glass(300))
+	create(t, r.Client, "a", glass(400))
 	createMemory(t, r.Client)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -164,7 +164,7 @@ func TestALongRunDoesNotStarveShortOnes(t *testing.T) {
 	endless := recalling(client.Recall{Net: "a", Repeats: 1000, Settings: &client.RecallSettings{Temperature: 9, Sweeps: 1 << 30}})
 	ended := endless.begin(ctx, r.Client)
 	r.until("it runs", busy)
-	create(t, r.Client, "b", glass(500))
+	create(t, r.Client, "b", glass(450))
 	recalling(client.Recall{Net: "b", Settings: &client.RecallSettings{Sweeps: 2}}).on(t, r.Client)
 	cancel()
 	assert.Equal(t, codes.Canceled, status.Code((<-ended).err))

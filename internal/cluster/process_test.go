@@ -92,11 +92,16 @@ func TestDrainingLetsRunningWorkEnd(t *testing.T) {
 	t.Parallel()
 	all, c := startCluster(t, 3, "")
 	for _, p := range []*Process{all[1], all[0]} {
-		ended := recalling(slow("memory", 500*time.Millisecond)).begin(t.Context(), c)
-		until(t, c, "it runs", busy)
-		p.Drain(t.Context())
-		require.NoError(t, p.Close())
-		require.NoError(t, (<-ended).err)
+		r := slow("memory", 300*time.Millisecond)
+		r.Settings.Record = &pb.Record{Energy: true}
+		_, err := c.Watch(t.Context(), r, client.Watcher{Sample: func(sample client.Sample) error {
+			if sample.Sweep != 1 {
+				return nil
+			}
+			p.Drain(t.Context())
+			return p.Close()
+		}})
+		require.NoError(t, err)
 		if p != all[0] {
 			assert.Len(t, statusOf(t, c).Nodes, 2)
 			assert.Zero(t, statusOf(t, c).Recoveries)

@@ -81,7 +81,7 @@ func TestSignalsChangeNoAnswer(t *testing.T) {
 	run := func(fault func()) (states []string) {
 		_, err := c.Watch(t.Context(), client.Recall{
 			Net: "memory", Execution: &client.Execution{LinkDelay: durationpb.New(10 * time.Millisecond)},
-			Settings: &client.RecallSettings{Schedule: client.Synchronous, Temperature: 200, Sweeps: 30, Record: &pb.Record{States: true}},
+			Settings: &client.RecallSettings{Schedule: client.Synchronous, Temperature: 200, Sweeps: 60, Record: &pb.Record{States: true}},
 		}, client.Watcher{Sample: func(sample client.Sample) error {
 			if states = append(states, sample.State.String()); len(states) == 2 {
 				fault()
