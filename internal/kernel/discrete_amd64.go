@@ -99,6 +99,28 @@ func adaptRow(row []float64, keep, ai, bi float64, a, b, x []float64, sums *[Ada
 	}
 }
 
+func roundScaled(dst []int32, values []float64, scale float64) {
+	switch level {
+	case AVX512:
+		roundScaledAVX512(&dst[0], len(dst), &values[0], scale)
+	case AVX2:
+		roundScaledAVX2(&dst[0], len(dst), &values[0], scale)
+	default:
+		roundScaledPortable(dst, values, scale)
+	}
+}
+
+func addSigned(sums []float64, bits []uint64, bitStride int, values []float64, valueStride int, table *signedTable) {
+	switch level {
+	case AVX512:
+		addSignedAVX512(&sums[0], len(sums)/StripWidth, &bits[0], bitStride, &values[0], valueStride, &table[0][0])
+	case AVX2:
+		addSignedAVX2(&sums[0], len(sums)/StripWidth, &bits[0], bitStride, &values[0], valueStride, &table[0][0])
+	default:
+		addSignedPortable(sums, bits, bitStride, values, valueStride, table)
+	}
+}
+
 func onesIf(set bool) uint64 {
 	if set {
 		return math.MaxUint64

@@ -31,3 +31,11 @@ func addLogistic(dst []float64, heat float64, key random.Key, places []uint32) {
 func adaptRow(row []float64, keep, ai, bi float64, a, b, x []float64, sums *[AdaptGroup]float64) {
 	adaptRowPortable(row, keep, ai, bi, a, b, x, sums)
 }
+
+func roundScaled(dst []int32, values []float64, scale float64) {
+	roundScaledPortable(dst, values, scale)
+}
+
+func addSigned(sums []float64, bits []uint64, bitStride int, values []float64, valueStride int, table *signedTable) {
+	addSignedPortable(sums, bits, bitStride, values, valueStride, table)
+}

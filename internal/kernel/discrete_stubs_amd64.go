@@ -44,6 +44,12 @@ func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *
 func adaptRowAVX2(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)
 
 //go:noescape
+func roundScaledAVX2(dst *int32, count int, values *float64, scale float64)
+
+//go:noescape
+func addSignedAVX2(sums *float64, count int, rows *uint64, bitStride int, values *float64, valueStride int, table *float64)
+
+//go:noescape
 func addBitRowsAVX512(dst *int32, words int, rows *uint64, offsets *int, weights *int32, count int, base int32)
 
 //go:noescape
@@ -81,6 +87,12 @@ func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places
 
 //go:noescape
 func adaptRowAVX512(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)
+
+//go:noescape
+func roundScaledAVX512(dst *int32, count int, values *float64, scale float64)
+
+//go:noescape
+func addSignedAVX512(sums *float64, count int, rows *uint64, bitStride int, values *float64, valueStride int, table *float64)
 
 //go:noescape
 func transpose64AVX2(block *[64]uint64)

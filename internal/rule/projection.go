@@ -11,6 +11,7 @@ import (
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/raw"
+	"github.com/hopnet-project/hopnet/internal/round"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -22,7 +23,7 @@ const MaxProjection = 4096
 type Inverse struct {
 	Patterns int
 	Width    int       // Patterns, rounded up to whole words of bits
-	Values   []float64 // rows of Width, zero past Patterns
+	Values   []float64 // Width rows of Width, zero past Patterns
 	rowSums  []float64
 }
 
@@ -58,7 +59,7 @@ func Invert(gram []float64, patterns, neurons int) ([]float64, *pb.Arithmetic) {
 // ReadInverse calls read for each row of what Invert returned.
 func ReadInverse(patterns int, read func([]byte)) *Inverse {
 	a := &Inverse{Patterns: patterns, Width: 64 * bitvec.WordCount(patterns), rowSums: make([]float64, patterns)}
-	a.Values = raw.Make[float64](patterns * a.Width)
+	a.Values = raw.Make[float64](a.Width * a.Width)
 	for p := range patterns {
 		read(raw.Bytes(a.Row(p)[:patterns]))
 		a.rowSums[p] = floats.Sum(a.Row(p))
@@ -69,20 +70,20 @@ func ReadInverse(patterns int, read func([]byte)) *Inverse {
 // Row is row p.
 func (a *Inverse) Row(p int) []float64 { return a.Values[p*a.Width:][:a.Width] }
 
-// Pull sets each Width of dst to A x, where x is the bipolar form of a row of a table.
-func (a *Inverse) Pull(dst []float64, rows []uint64) {
-	const block = 4096 // values of A that stay in the first-level cache
-	words := a.Width / 64
-	step := max(1, block/max(a.Width, 1))
-	for p := 0; p < a.Patterns; p += step {
-		for i := range len(dst) / a.Width {
-			part := dst[i*a.Width:][p:min(p+step, a.Patterns)]
-			kernel.DotBits(part, rows[i*words:][:words], 0, a.Values[p*a.Width:], a.Width, words)
-			for k := range part {
-				part[k] = 2*part[k] - a.rowSums[p+k]
-			}
-		}
+// Pull sets the Width values of dst to A x, where x is the bipolar form of a row of a table.
+func (a *Inverse) Pull(dst []float64, row []uint64) {
+	kernel.DotBits(dst[:a.Patterns], row, 0, a.Values, a.Width, len(row))
+	for p, sum := range a.rowSums {
+		dst[p] = 2*dst[p] - sum
 	}
+}
+
+// Pulls is Pull for each Width of dst, from consecutive rows. It is the faster for more than a few.
+func (a *Inverse) Pulls(dst []float64, rows []uint64, parallel round.Parallel) {
+	parallel(a.Width/kernel.StripWidth, func(strip int) {
+		q := strip * kernel.StripWidth // A is symmetric, so its columns serve
+		kernel.SignedSums(dst[q:], len(dst)/a.Width, rows, a.Width/64, a.Values[q:], a.Width)
+	})
 }
 
 // Projection generates the projection rule's weights from the table of a whole net.

@@ -22,6 +22,8 @@ func main() {
 		sweepLanes(f)
 		addLogistic(f)
 		adaptRow(f)
+		roundScaled(f)
+		addSigned(f)
 	}
 	transposeHalves()
 	transposeBlocks()
