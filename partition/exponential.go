@@ -3,6 +3,8 @@ package partition
 import (
 	"math"
 	"slices"
+
+	"github.com/hopnet-project/hopnet/internal/kernel"
 )
 
 // Under the exponential rule E = -log sum_p exp(m_p). A pattern's term is held as an integer, in units of 2^-40 of the
@@ -10,9 +12,11 @@ import (
 const (
 	termBits  = 40
 	termReach = 29 // a pattern whose overlap is further below the largest has a term of 0
-	// flipsBetweenScans is how long a list of near patterns serves. A flip moves two overlaps apart by 4 at most.
-	flipsBetweenScans = 8
-	listReach         = termReach + 2 + 4*flipsBetweenScans
+	// A list of near patterns serves for a span of flips. That doubles while the list has no more than fewListed
+	// patterns, and halves otherwise.
+	shortestLife = 8
+	longestLife  = 1 << 12
+	fewListed    = 4
 )
 
 // terms[d] is exp(-d).
@@ -44,6 +48,7 @@ type exponentialReader struct {
 	rows   *factored
 	listed []int32 // the patterns that can have a term until the next scan
 	life   int     // the flips left until then
+	span   int     // the flips between scans
 	near   []nearPattern
 	fresh  bool // whether near is current
 }
@@ -64,18 +69,39 @@ func (r *exponentialReader) turn(_ int, row []uint64, on bool) {
 	r.life, r.fresh = max(r.life-1, 0), false
 }
 
-func (r *exponentialReader) refresh() {
-	counts := r.counts[:r.rows.table.Patterns]
-	if r.life == 0 {
-		r.listed, r.life = r.listed[:0], flipsBetweenScans
-		floor := int32(math.MinInt32)
-		for p, count := range counts {
-			if count >= floor {
-				r.listed, floor = append(r.listed, int32(p)), max(floor, count-listReach)
+// scan lists the patterns that can have a term within the next span of flips.
+func (r *exponentialReader) scan() {
+	counts, floor := r.counts[:r.rows.table.Patterns], int32(math.MinInt32)
+	if len(r.listed) > fewListed {
+		r.span /= 2
+	} else {
+		r.span *= 2
+	}
+	r.span = max(min(r.span, longestLife), shortestLife)
+	reach := int32(termReach + 2 + 4*r.span) // a flip moves two overlaps apart by 4 at most
+	for _, p := range r.listed {
+		floor = max(floor, counts[p]-reach)
+	}
+	r.listed, r.life = r.listed[:0], r.span
+	var floors [64]int32
+	for first := 0; first < len(counts); first += len(floors) {
+		if first == 0 || floors[0] != floor {
+			for k := range floors {
+				floors[k] = floor
 			}
 		}
-		r.listed = slices.DeleteFunc(r.listed, func(p int32) bool { return counts[p] < floor })
+		for k := range each(kernel.AtLeast(counts[first:min(first+len(floors), len(counts))], floors[:])) {
+			r.listed, floor = append(r.listed, int32(first+k)), max(floor, counts[first+k]-reach)
+		}
 	}
+	r.listed = slices.DeleteFunc(r.listed, func(p int32) bool { return counts[p] < floor })
+}
+
+func (r *exponentialReader) refresh() {
+	if r.life == 0 {
+		r.scan()
+	}
+	counts := r.counts
 	top := int32(math.MinInt32)
 	for _, p := range r.listed {
 		top = max(top, counts[p])
@@ -88,25 +114,41 @@ func (r *exponentialReader) refresh() {
 	}
 }
 
-func (r *exponentialReader) sweep(t *tile, on uint64, cuts *tileCuts) uint64 {
-	return r.rows.sweepFields(r, t, on, func(i int, on bool, k int) bool {
+func (r *exponentialReader) sweep(t *tile, on uint64, cuts *tileCuts) (changed uint64) {
+	table := r.rows.table
+	for k, i := range t.neurons {
 		if !r.fresh {
 			r.refresh()
 		}
-		var sums [2]uint64 // over the patterns that have the neuron off, and on
-		row := r.rows.table.Row(i)
+		row, was := table.Row(int(i)), on>>(k&63)&1
+		var all, withOn uint64 // the terms of all near patterns, and of those that have the neuron on
 		for _, p := range r.near {
-			if bit := row[p.index>>6] >> (p.index & 63) & 1; (bit != 0) == on {
-				sums[bit] += p.agrees
-			} else {
-				sums[bit] += p.differs
+			bit := row[p.index>>6] >> (p.index & 63) & 1
+			term := p.agrees + (p.differs-p.agrees)&-(bit^was) // no branch: bits cannot be predicted
+			all, withOn = all+term, withOn+term&-bit
+		}
+		wanted := (all - 2*withOn - 1) >> 63 // at a cut of zero the larger sum wins, and a tie turns on
+		if cut := cuts.real[k] * r.rows.unitStep; cut != 0 {
+			if wanted = 0; reachesCut(all-withOn, withOn, cut) {
+				wanted = 1
 			}
 		}
-		if cuts.real[k] == 0 {
-			return sums[1] >= sums[0]
+		if wanted != was {
+			if changed |= 1 << k; t.commit {
+				r.turn(r.rows.first+int(i), row, was == 0)
+			}
 		}
-		const gain = math.E * math.E
-		withOff, withOn := float64(sums[0]), float64(sums[1])
-		return math.Log((gain*withOn+withOff)/(withOn+gain*withOff)) >= cuts.real[k]*r.rows.unitStep
-	})
+	}
+	return changed
+}
+
+// reachesCut reports whether E(off) - E(on) does, given the terms of the patterns that have a neuron off and on.
+// That difference lies within -2 and 2, and is one of them if all near patterns agree.
+func reachesCut(withOff, withOn uint64, cut float64) bool {
+	const gain = math.E * math.E
+	off, on := float64(int64(withOff)), float64(int64(withOn))
+	if off*on == 0 || math.Abs(cut) > 2 {
+		return math.Copysign(2, on-off) >= cut
+	}
+	return math.Log((gain*on+off)/(on+gain*off)) >= cut
 }

@@ -105,19 +105,6 @@ func (v *factoredView) addHebbEnergy(sum *exact.Sum, lane, around int) {
 	sum.AddProduct(float64(v.table.Patterns)/2, float64(squares))
 }
 
-// sweepFields is a reader's sweep in terms of its turn and a function for fields.
-func (f *factored) sweepFields(r reader, t *tile, on uint64, reaches func(i int, on bool, k int) bool) (changed uint64) {
-	for k, i := range t.neurons {
-		if was := on>>k&1 != 0; reaches(int(i), was, k) != was {
-			changed |= 1 << k
-			if t.commit {
-				r.turn(f.first+int(i), f.table.Row(int(i)), !was)
-			}
-		}
-	}
-	return changed
-}
-
 // counter is the overlaps of a reader that follows flips by adding rows to them.
 type counter struct {
 	step   int32
