@@ -203,6 +203,7 @@ func TestOnsetOfChaos(t *testing.T) {
 	assert.Equal(t, []float64{1, 0}, []float64{calm.Converged, wild.Converged})
 	assert.Equal(t, pb.Behaviour_BEHAVIOUR_SEVERAL_EQUILIBRIA, glass.Behaviour)
 	assert.Negative(t, glass.Lyapunov)
+	assert.InDelta(t, -1, simulate(-1, 3).Lyapunov, 0.1, "antisymmetric weights only turn, and leave the decay")
 }
 
 func TestSimulatedExponents(t *testing.T) {

@@ -54,6 +54,10 @@ func NewSimulator(tested *pb.StabilityResponse, d Dynamics, settings *pb.Simulat
 	if !settles { // The safe step allows for every neuron at its steepest, and may be too short to get anywhere.
 		dt = max(dt, min(usualTime*d.LongestTau/mostSteps, 0.25/(1/d.ShortestTau+d.slope()*tested.Norm.High)))
 	}
+	if tested.Stable { // Steps raise the exponent of a mode that turns at a rate w by dt w^2/2; keep that near 0.05/tau.
+		turning := d.slope() * tested.Norm.High * tested.Asymmetry
+		dt = min(dt, max(0.1/(d.LongestTau*turning*turning), usualTime*d.LongestTau/mostSteps))
+	}
 	settings.Dt = cmp.Or(settings.Dt, min(dt, d.ShortestTau/10))
 	settings.Steps = cmp.Or(settings.Steps, uint32(min(math.Ceil(usualTime*d.LongestTau/settings.Dt), mostSteps)))
 	return &Simulator{
