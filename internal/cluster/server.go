@@ -61,8 +61,7 @@ func newServer(settings *tls.Config, log *slog.Logger, options ...grpc.ServerOpt
 
 // newAPIServer returns a server of the public API.
 func newAPIServer(c *coordinator.Coordinator, settings *tls.Config, log *slog.Logger) *grpc.Server {
-	const workers = 64 // goroutines that calls reuse, which saves a small call from growing a stack
-	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.Intercept), grpc.NumStreamWorkers(workers))
+	server := newServer(settings, log, grpc.ChainStreamInterceptor(c.Intercept))
 	pb.RegisterHopnetServiceServer(server, c)
 	return server
 }
