@@ -78,14 +78,17 @@ func sweepLanes[F Field](l *Lanes[F], visits, offsets []uint32, lanes uint64, co
 }
 
 func addLogistic(dst []float64, heat float64, key random.Key, places []uint32) {
-	left := len(dst)
-	switch level {
-	case AVX512:
-		left = addLogisticAVX512(unsafe.SliceData(dst), left, heat, uint64(key), unsafe.SliceData(places))
-	case AVX2:
-		left = addLogisticAVX2(unsafe.SliceData(dst), left, heat, uint64(key), unsafe.SliceData(places))
+	var room [128]float64
+	for level != Portable && len(dst) >= 8 {
+		n := min(len(dst)&^7, len(room)/2)
+		if level == AVX512 {
+			addLogisticAVX512(&dst[0], n, heat, uint64(key), &places[0], &room[0])
+		} else {
+			addLogisticAVX2(&dst[0], n, heat, uint64(key), &places[0], &room[0])
+		}
+		dst, places = dst[n:], places[n:]
 	}
-	addLogisticPortable(dst[len(dst)-left:], heat, key, places[len(dst)-left:])
+	addLogisticPortable(dst, heat, key, places)
 }
 
 func adaptRow(row []float64, keep, ai, bi float64, a, b, x []float64, sums *[AdaptGroup]float64) {

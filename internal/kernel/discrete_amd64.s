@@ -4174,184 +4174,115 @@ DATA laneBits2<>+16(SB)/8, $0x0800040002000100
 DATA laneBits2<>+24(SB)/8, $0x8000400020001000
 GLOBL laneBits2<>(SB), RODATA|NOPTR, $32
 
-// func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+// func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *uint32, room *float64)
 // Requires: AVX, AVX2
 TEXT ·addLogisticAVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         count+8(FP), CX
 	MOVQ         places+32(FP), DX
+	MOVQ         room+40(FP), BX
 	VPBROADCASTQ heat+16(FP), Y0
 	VPBROADCASTQ key+24(FP), Y1
-	CMPQ         CX, $+4
-	JLT          short1
-	VPMOVZXDQ    (DX), Y2
-	VPMULUDQ     words9e3779b9<>+0(SB), Y2, Y3
-	VPSRLQ       $0x20, Y2, Y4
-	VPMULUDQ     words9e3779b97f4a7c15<>+0(SB), Y4, Y4
-	VPADDQ       Y4, Y3, Y3
-	VPMULUDQ     words9e3779b97f4a7c15<>+0(SB), Y2, Y2
-	VPSLLQ       $0x20, Y3, Y3
-	VPADDQ       Y3, Y2, Y2
-	VPADDQ       words9e3779b97f4a7c15<>+0(SB), Y1, Y3
-	VPADDQ       Y3, Y2, Y2
-	VPSRLQ       $0x1e, Y2, Y3
-	VXORPS       Y3, Y2, Y2
-	VPMULUDQ     wordsbf58476d<>+0(SB), Y2, Y3
-	VPSRLQ       $0x20, Y2, Y4
-	VPMULUDQ     wordsbf58476d1ce4e5b9<>+0(SB), Y4, Y4
-	VPADDQ       Y4, Y3, Y3
-	VPMULUDQ     wordsbf58476d1ce4e5b9<>+0(SB), Y2, Y2
-	VPSLLQ       $0x20, Y3, Y3
-	VPADDQ       Y3, Y2, Y2
-	VPSRLQ       $0x1b, Y2, Y3
-	VXORPS       Y3, Y2, Y2
-	VPMULUDQ     words94d049bb<>+0(SB), Y2, Y3
-	VPSRLQ       $0x20, Y2, Y4
-	VPMULUDQ     words94d049bb133111eb<>+0(SB), Y4, Y4
-	VPADDQ       Y4, Y3, Y3
-	VPMULUDQ     words94d049bb133111eb<>+0(SB), Y2, Y2
-	VPSLLQ       $0x20, Y3, Y3
-	VPADDQ       Y3, Y2, Y2
-	VPSRLQ       $0x1f, Y2, Y3
-	VXORPS       Y3, Y2, Y2
-	VPSRLQ       $0x0c, Y2, Y2
-	VORPS        words3ff0000000000000<>+0(SB), Y2, Y2
-	VSUBPD       words3fefffffffffffff<>+0(SB), Y2, Y2
-	ADDQ         $-4, CX
-	CMPQ         CX, $+4
-	JLT          done3
+	LEAQ         (BX)(CX*8), SI
+	XORL         DI, DI
 
-while2:
-	ADDQ      $+16, DX
-	VPMOVZXDQ (DX), Y3
-	VPMULUDQ  words9e3779b9<>+0(SB), Y3, Y4
-	VPSRLQ    $0x20, Y3, Y5
-	VPMULUDQ  words9e3779b97f4a7c15<>+0(SB), Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VPMULUDQ  words9e3779b97f4a7c15<>+0(SB), Y3, Y3
-	VPSLLQ    $0x20, Y4, Y4
+loop1:
+	VPMOVZXDQ (DX)(DI*4), Y2
+	VPMULUDQ  words9e3779b9<>+0(SB), Y2, Y3
+	VPSRLQ    $0x20, Y2, Y4
+	VPMULUDQ  words9e3779b97f4a7c15<>+0(SB), Y4, Y4
 	VPADDQ    Y4, Y3, Y3
-	VPADDQ    words9e3779b97f4a7c15<>+0(SB), Y1, Y4
+	VPMULUDQ  words9e3779b97f4a7c15<>+0(SB), Y2, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VPADDQ    Y3, Y2, Y2
+	VPADDQ    words9e3779b97f4a7c15<>+0(SB), Y1, Y3
+	VPADDQ    Y3, Y2, Y2
+	VPSRLQ    $0x1e, Y2, Y3
+	VXORPS    Y3, Y2, Y2
+	VPMULUDQ  wordsbf58476d<>+0(SB), Y2, Y3
+	VPSRLQ    $0x20, Y2, Y4
+	VPMULUDQ  wordsbf58476d1ce4e5b9<>+0(SB), Y4, Y4
 	VPADDQ    Y4, Y3, Y3
-	VPSRLQ    $0x1e, Y3, Y4
-	VXORPS    Y4, Y3, Y3
-	VPMULUDQ  wordsbf58476d<>+0(SB), Y3, Y4
-	VPSRLQ    $0x20, Y3, Y5
-	VPMULUDQ  wordsbf58476d1ce4e5b9<>+0(SB), Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VPMULUDQ  wordsbf58476d1ce4e5b9<>+0(SB), Y3, Y3
-	VPSLLQ    $0x20, Y4, Y4
+	VPMULUDQ  wordsbf58476d1ce4e5b9<>+0(SB), Y2, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VPADDQ    Y3, Y2, Y2
+	VPSRLQ    $0x1b, Y2, Y3
+	VXORPS    Y3, Y2, Y2
+	VPMULUDQ  words94d049bb<>+0(SB), Y2, Y3
+	VPSRLQ    $0x20, Y2, Y4
+	VPMULUDQ  words94d049bb133111eb<>+0(SB), Y4, Y4
 	VPADDQ    Y4, Y3, Y3
-	VPSRLQ    $0x1b, Y3, Y4
-	VXORPS    Y4, Y3, Y3
-	VPMULUDQ  words94d049bb<>+0(SB), Y3, Y4
-	VPSRLQ    $0x20, Y3, Y5
-	VPMULUDQ  words94d049bb133111eb<>+0(SB), Y5, Y5
-	VPADDQ    Y5, Y4, Y4
-	VPMULUDQ  words94d049bb133111eb<>+0(SB), Y3, Y3
-	VPSLLQ    $0x20, Y4, Y4
-	VPADDQ    Y4, Y3, Y3
-	VPSRLQ    $0x1f, Y3, Y4
-	VXORPS    Y4, Y3, Y3
-	VPSRLQ    $0x0c, Y3, Y3
-	VORPS     words3ff0000000000000<>+0(SB), Y3, Y3
-	VSUBPD    words3fefffffffffffff<>+0(SB), Y3, Y3
-	VMOVUPS   words3ff0000000000000<>+0(SB), Y4
-	VSUBPD    Y2, Y4, Y4
-	VPSUBQ    Y4, Y2, Y5
-	VPADDQ    words4008000000000000<>+0(SB), Y5, Y5
-	VPSRLQ    $0x34, Y5, Y5
-	VPSUBQ    words4000000000000000<>+0(SB), Y4, Y4
-	VPSLLQ    $0x34, Y5, Y6
-	VPADDQ    Y6, Y4, Y4
-	VSUBPD    Y4, Y2, Y6
-	VADDPD    Y4, Y2, Y2
-	VDIVPD    Y2, Y6, Y2
-	VMULPD    Y2, Y2, Y4
-	VMULPD    Y4, Y4, Y6
-	VORPS     words4330000000000000<>+0(SB), Y5, Y5
-	VSUBPD    words4330000000000400<>+0(SB), Y5, Y5
-	VMULPD    words3fe62e42fefa39ef<>+0(SB), Y5, Y5
-	VMOVUPS   words3fbaf286bca1af28<>+0(SB), Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fc1111111111111<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fc745d1745d1746<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fd2492492492492<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fe5555555555555<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y4, Y4
-	VMOVUPS   words3fb8618618618618<>+0(SB), Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fbe1e1e1e1e1e1e<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fc3b13b13b13b14<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fcc71c71c71c71c<>+0(SB), Y7, Y7
-	VMULPD    Y6, Y7, Y7
-	VADDPD    words3fd999999999999a<>+0(SB), Y7, Y7
-	VMULPD    Y7, Y6, Y6
-	VADDPD    Y6, Y4, Y4
-	VADDPD    words4000000000000000<>+0(SB), Y4, Y4
-	VMULPD    Y4, Y2, Y2
-	VADDPD    Y2, Y5, Y2
-	VMULPD    Y0, Y2, Y2
-	VADDPD    (AX), Y2, Y2
-	VMOVUPS   Y2, (AX)
-	VMOVUPS   Y3, Y2
-	ADDQ      $+32, AX
-	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       while2
+	VPMULUDQ  words94d049bb133111eb<>+0(SB), Y2, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VPADDQ    Y3, Y2, Y2
+	VPSRLQ    $0x1f, Y2, Y3
+	VXORPS    Y3, Y2, Y2
+	VPSRLQ    $0x0c, Y2, Y2
+	VORPS     words3ff0000000000000<>+0(SB), Y2, Y2
+	VSUBPD    words3fefffffffffffff<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, (BX)(DI*8)
+	ADDQ      $+4, DI
+	CMPQ      DI, CX
+	JLT       loop1
+	XORL      DX, DX
 
-done3:
-	VMOVUPS words3ff0000000000000<>+0(SB), Y1
-	VSUBPD  Y2, Y1, Y1
-	VPSUBQ  Y1, Y2, Y3
+loop2:
+	VMOVUPS (BX)(DX*8), Y1
+	VMOVUPS words3ff0000000000000<>+0(SB), Y2
+	VSUBPD  Y1, Y2, Y2
+	VPSUBQ  Y2, Y1, Y3
 	VPADDQ  words4008000000000000<>+0(SB), Y3, Y3
 	VPSRLQ  $0x34, Y3, Y3
-	VPSUBQ  words4000000000000000<>+0(SB), Y1, Y1
+	VPSUBQ  words4000000000000000<>+0(SB), Y2, Y2
 	VPSLLQ  $0x34, Y3, Y4
-	VPADDQ  Y4, Y1, Y1
-	VSUBPD  Y1, Y2, Y4
-	VADDPD  Y1, Y2, Y1
+	VPADDQ  Y4, Y2, Y2
+	VSUBPD  Y2, Y1, Y4
+	VADDPD  Y2, Y1, Y1
 	VDIVPD  Y1, Y4, Y1
+	VORPS   words4330000000000000<>+0(SB), Y3, Y2
+	VSUBPD  words4330000000000400<>+0(SB), Y2, Y2
+	VMULPD  words3fe62e42fefa39ef<>+0(SB), Y2, Y2
+	VMOVUPS Y1, (BX)(DX*8)
+	VMOVUPS Y2, (SI)(DX*8)
+	ADDQ    $+4, DX
+	CMPQ    DX, CX
+	JLT     loop2
+	XORL    DX, DX
+
+loop3:
+	VMOVUPS (BX)(DX*8), Y1
 	VMULPD  Y1, Y1, Y2
-	VMULPD  Y2, Y2, Y4
-	VORPS   words4330000000000000<>+0(SB), Y3, Y3
-	VSUBPD  words4330000000000400<>+0(SB), Y3, Y3
-	VMULPD  words3fe62e42fefa39ef<>+0(SB), Y3, Y3
-	VMOVUPS words3fbaf286bca1af28<>+0(SB), Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fc1111111111111<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fc745d1745d1746<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fd2492492492492<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fe5555555555555<>+0(SB), Y5, Y5
-	VMULPD  Y5, Y2, Y2
-	VMOVUPS words3fb8618618618618<>+0(SB), Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fbe1e1e1e1e1e1e<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fc3b13b13b13b14<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fcc71c71c71c71c<>+0(SB), Y5, Y5
-	VMULPD  Y4, Y5, Y5
-	VADDPD  words3fd999999999999a<>+0(SB), Y5, Y5
-	VMULPD  Y5, Y4, Y4
-	VADDPD  Y4, Y2, Y2
+	VMULPD  Y2, Y2, Y3
+	VMOVUPS words3fbaf286bca1af28<>+0(SB), Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fc1111111111111<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fc745d1745d1746<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fd2492492492492<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fe5555555555555<>+0(SB), Y4, Y4
+	VMULPD  Y4, Y2, Y2
+	VMOVUPS words3fb8618618618618<>+0(SB), Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fbe1e1e1e1e1e1e<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fc3b13b13b13b14<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fcc71c71c71c71c<>+0(SB), Y4, Y4
+	VMULPD  Y3, Y4, Y4
+	VADDPD  words3fd999999999999a<>+0(SB), Y4, Y4
+	VMULPD  Y4, Y3, Y3
+	VADDPD  Y3, Y2, Y2
 	VADDPD  words4000000000000000<>+0(SB), Y2, Y2
 	VMULPD  Y2, Y1, Y1
-	VADDPD  Y1, Y3, Y1
-	VMULPD  Y0, Y1, Y0
-	VADDPD  (AX), Y0, Y0
-	VMOVUPS Y0, (AX)
-
-short1:
-	MOVQ CX, left+40(FP)
+	VADDPD  (SI)(DX*8), Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VADDPD  (AX)(DX*8), Y1, Y1
+	VMOVUPS Y1, (AX)(DX*8)
+	ADDQ    $+4, DX
+	CMPQ    DX, CX
+	JLT     loop3
 	VZEROUPPER
 	RET
 
@@ -8341,148 +8272,97 @@ summed39:
 other23:
 	RET
 
-// func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+// func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places *uint32, room *float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·addLogisticAVX512(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         count+8(FP), CX
 	MOVQ         places+32(FP), DX
+	MOVQ         room+40(FP), BX
 	VPBROADCASTQ heat+16(FP), Z0
 	VPBROADCASTQ key+24(FP), Z1
-	CMPQ         CX, $+8
-	JLT          short1
-	VPMOVZXDQ    (DX), Z2
-	VPMULLQ      words9e3779b97f4a7c15<>+0(SB), Z2, Z2
-	VPADDQ       words9e3779b97f4a7c15<>+0(SB), Z1, Z3
-	VPADDQ       Z3, Z2, Z2
-	VPSRLQ       $0x1e, Z2, Z3
-	VXORPS       Z3, Z2, Z2
-	VPMULLQ      wordsbf58476d1ce4e5b9<>+0(SB), Z2, Z2
-	VPSRLQ       $0x1b, Z2, Z3
-	VXORPS       Z3, Z2, Z2
-	VPMULLQ      words94d049bb133111eb<>+0(SB), Z2, Z2
-	VPSRLQ       $0x1f, Z2, Z3
-	VXORPS       Z3, Z2, Z2
-	VPSRLQ       $0x0c, Z2, Z2
-	VORPS        words3ff0000000000000<>+0(SB), Z2, Z2
-	VSUBPD       words3fefffffffffffff<>+0(SB), Z2, Z2
-	ADDQ         $-8, CX
-	CMPQ         CX, $+8
-	JLT          done3
+	LEAQ         (BX)(CX*8), SI
+	XORL         DI, DI
 
-while2:
-	ADDQ      $+32, DX
-	VPMOVZXDQ (DX), Z3
-	VPMULLQ   words9e3779b97f4a7c15<>+0(SB), Z3, Z3
-	VPADDQ    words9e3779b97f4a7c15<>+0(SB), Z1, Z4
-	VPADDQ    Z4, Z3, Z3
-	VPSRLQ    $0x1e, Z3, Z4
-	VXORPS    Z4, Z3, Z3
-	VPMULLQ   wordsbf58476d1ce4e5b9<>+0(SB), Z3, Z3
-	VPSRLQ    $0x1b, Z3, Z4
-	VXORPS    Z4, Z3, Z3
-	VPMULLQ   words94d049bb133111eb<>+0(SB), Z3, Z3
-	VPSRLQ    $0x1f, Z3, Z4
-	VXORPS    Z4, Z3, Z3
-	VPSRLQ    $0x0c, Z3, Z3
-	VORPS     words3ff0000000000000<>+0(SB), Z3, Z3
-	VSUBPD    words3fefffffffffffff<>+0(SB), Z3, Z3
-	VMOVUPS   words3ff0000000000000<>+0(SB), Z4
-	VSUBPD    Z2, Z4, Z4
-	VPSUBQ    Z4, Z2, Z5
-	VPADDQ    words4008000000000000<>+0(SB), Z5, Z5
-	VPSRLQ    $0x34, Z5, Z5
-	VPSUBQ    words4000000000000000<>+0(SB), Z4, Z4
-	VPSLLQ    $0x34, Z5, Z6
-	VPADDQ    Z6, Z4, Z4
-	VSUBPD    Z4, Z2, Z6
-	VADDPD    Z4, Z2, Z2
-	VDIVPD    Z2, Z6, Z2
-	VMULPD    Z2, Z2, Z4
-	VMULPD    Z4, Z4, Z6
-	VORPS     words4330000000000000<>+0(SB), Z5, Z5
-	VSUBPD    words4330000000000400<>+0(SB), Z5, Z5
-	VMULPD    words3fe62e42fefa39ef<>+0(SB), Z5, Z5
-	VMOVUPS   words3fbaf286bca1af28<>+0(SB), Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fc1111111111111<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fc745d1745d1746<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fd2492492492492<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fe5555555555555<>+0(SB), Z7, Z7
-	VMULPD    Z7, Z4, Z4
-	VMOVUPS   words3fb8618618618618<>+0(SB), Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fbe1e1e1e1e1e1e<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fc3b13b13b13b14<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fcc71c71c71c71c<>+0(SB), Z7, Z7
-	VMULPD    Z6, Z7, Z7
-	VADDPD    words3fd999999999999a<>+0(SB), Z7, Z7
-	VMULPD    Z7, Z6, Z6
-	VADDPD    Z6, Z4, Z4
-	VADDPD    words4000000000000000<>+0(SB), Z4, Z4
-	VMULPD    Z4, Z2, Z2
-	VADDPD    Z2, Z5, Z2
-	VMULPD    Z0, Z2, Z2
-	VADDPD    (AX), Z2, Z2
-	VMOVUPS   Z2, (AX)
-	VMOVUPS   Z3, Z2
-	ADDQ      $+64, AX
-	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       while2
+loop1:
+	VPMOVZXDQ (DX)(DI*4), Z2
+	VPMULLQ   words9e3779b97f4a7c15<>+0(SB), Z2, Z2
+	VPADDQ    words9e3779b97f4a7c15<>+0(SB), Z1, Z3
+	VPADDQ    Z3, Z2, Z2
+	VPSRLQ    $0x1e, Z2, Z3
+	VXORPS    Z3, Z2, Z2
+	VPMULLQ   wordsbf58476d1ce4e5b9<>+0(SB), Z2, Z2
+	VPSRLQ    $0x1b, Z2, Z3
+	VXORPS    Z3, Z2, Z2
+	VPMULLQ   words94d049bb133111eb<>+0(SB), Z2, Z2
+	VPSRLQ    $0x1f, Z2, Z3
+	VXORPS    Z3, Z2, Z2
+	VPSRLQ    $0x0c, Z2, Z2
+	VORPS     words3ff0000000000000<>+0(SB), Z2, Z2
+	VSUBPD    words3fefffffffffffff<>+0(SB), Z2, Z2
+	VMOVUPS   Z2, (BX)(DI*8)
+	ADDQ      $+8, DI
+	CMPQ      DI, CX
+	JLT       loop1
+	XORL      DX, DX
 
-done3:
-	VMOVUPS words3ff0000000000000<>+0(SB), Z1
-	VSUBPD  Z2, Z1, Z1
-	VPSUBQ  Z1, Z2, Z3
+loop2:
+	VMOVUPS (BX)(DX*8), Z1
+	VMOVUPS words3ff0000000000000<>+0(SB), Z2
+	VSUBPD  Z1, Z2, Z2
+	VPSUBQ  Z2, Z1, Z3
 	VPADDQ  words4008000000000000<>+0(SB), Z3, Z3
 	VPSRLQ  $0x34, Z3, Z3
-	VPSUBQ  words4000000000000000<>+0(SB), Z1, Z1
+	VPSUBQ  words4000000000000000<>+0(SB), Z2, Z2
 	VPSLLQ  $0x34, Z3, Z4
-	VPADDQ  Z4, Z1, Z1
-	VSUBPD  Z1, Z2, Z4
-	VADDPD  Z1, Z2, Z1
+	VPADDQ  Z4, Z2, Z2
+	VSUBPD  Z2, Z1, Z4
+	VADDPD  Z2, Z1, Z1
 	VDIVPD  Z1, Z4, Z1
+	VORPS   words4330000000000000<>+0(SB), Z3, Z2
+	VSUBPD  words4330000000000400<>+0(SB), Z2, Z2
+	VMULPD  words3fe62e42fefa39ef<>+0(SB), Z2, Z2
+	VMOVUPS Z1, (BX)(DX*8)
+	VMOVUPS Z2, (SI)(DX*8)
+	ADDQ    $+8, DX
+	CMPQ    DX, CX
+	JLT     loop2
+	XORL    DX, DX
+
+loop3:
+	VMOVUPS (BX)(DX*8), Z1
 	VMULPD  Z1, Z1, Z2
-	VMULPD  Z2, Z2, Z4
-	VORPS   words4330000000000000<>+0(SB), Z3, Z3
-	VSUBPD  words4330000000000400<>+0(SB), Z3, Z3
-	VMULPD  words3fe62e42fefa39ef<>+0(SB), Z3, Z3
-	VMOVUPS words3fbaf286bca1af28<>+0(SB), Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fc1111111111111<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fc745d1745d1746<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fd2492492492492<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fe5555555555555<>+0(SB), Z5, Z5
-	VMULPD  Z5, Z2, Z2
-	VMOVUPS words3fb8618618618618<>+0(SB), Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fbe1e1e1e1e1e1e<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fc3b13b13b13b14<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fcc71c71c71c71c<>+0(SB), Z5, Z5
-	VMULPD  Z4, Z5, Z5
-	VADDPD  words3fd999999999999a<>+0(SB), Z5, Z5
-	VMULPD  Z5, Z4, Z4
-	VADDPD  Z4, Z2, Z2
+	VMULPD  Z2, Z2, Z3
+	VMOVUPS words3fbaf286bca1af28<>+0(SB), Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fc1111111111111<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fc745d1745d1746<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fd2492492492492<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fe5555555555555<>+0(SB), Z4, Z4
+	VMULPD  Z4, Z2, Z2
+	VMOVUPS words3fb8618618618618<>+0(SB), Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fbe1e1e1e1e1e1e<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fc3b13b13b13b14<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fcc71c71c71c71c<>+0(SB), Z4, Z4
+	VMULPD  Z3, Z4, Z4
+	VADDPD  words3fd999999999999a<>+0(SB), Z4, Z4
+	VMULPD  Z4, Z3, Z3
+	VADDPD  Z3, Z2, Z2
 	VADDPD  words4000000000000000<>+0(SB), Z2, Z2
 	VMULPD  Z2, Z1, Z1
-	VADDPD  Z1, Z3, Z1
-	VMULPD  Z0, Z1, Z0
-	VADDPD  (AX), Z0, Z0
-	VMOVUPS Z0, (AX)
-
-short1:
-	MOVQ CX, left+40(FP)
+	VADDPD  (SI)(DX*8), Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VADDPD  (AX)(DX*8), Z1, Z1
+	VMOVUPS Z1, (AX)(DX*8)
+	ADDQ    $+8, DX
+	CMPQ    DX, CX
+	JLT     loop3
 	VZEROUPPER
 	RET
 

@@ -38,7 +38,7 @@ func atLeastAVX2(size int, fields *byte, cuts *byte, count int) (on uint64, left
 func sweepLanesAVX2(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
 
 //go:noescape
-func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+func addLogisticAVX2(dst *float64, count int, heat float64, key uint64, places *uint32, room *float64)
 
 //go:noescape
 func adaptRowAVX2(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)
@@ -83,7 +83,7 @@ func atLeastAVX512(size int, fields *byte, cuts *byte, count int) (on uint64, le
 func sweepLanesAVX512(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
 
 //go:noescape
-func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)
+func addLogisticAVX512(dst *float64, count int, heat float64, key uint64, places *uint32, room *float64)
 
 //go:noescape
 func adaptRowAVX512(row *float64, count int, keep float64, ai float64, bi float64, a *float64, b *float64, x *float64, sums *float64)

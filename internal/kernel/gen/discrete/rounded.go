@@ -42,15 +42,20 @@ func (f form) uniform(key vector, places Mem) vector {
 	return f.apply(VSUBPD, f.apply(VORPS, f.apply(VPSRLQ, z, Imm(12)), reals(1)), reals(1-0x1p-53))
 }
 
-// logOdds is the rest of random.Key.Logistic.
-func (f form) logOdds(u vector) vector {
+// reduce is the s of random.Key.Logistic, and its e log 2.
+func (f form) reduce(u vector) (s, whole vector) {
 	const bias = 1 << 10 // keeps e positive, since AVX2 has no signed shift or conversion of 64-bit lanes
-	add := func(a vector, b Op) vector { return f.apply(VADDPD, a, b) }
-	mul := func(a vector, b Op) vector { return f.apply(VMULPD, a, b) }
 	rest := f.apply(VSUBPD, f.load(reals(1)), u)
 	e := f.apply(VPSRLQ, f.apply(VPADDQ, f.apply(VPSUBQ, u, rest), words(bias<<52+1<<51)), Imm(52))
 	v := f.apply(VPADDQ, f.apply(VPSUBQ, rest, words(bias<<52)), f.apply(VPSLLQ, e, Imm(52)))
-	s := f.apply(VDIVPD, f.apply(VSUBPD, u, v), add(u, v))
+	s = f.apply(VDIVPD, f.apply(VSUBPD, u, v), f.apply(VADDPD, u, v))
+	return s, f.apply(VMULPD, f.apply(VSUBPD, f.apply(VORPS, e, reals(0x1p52)), reals(0x1p52+bias)), reals(math.Ln2))
+}
+
+// logRatio is the series of random.Key.Logistic.
+func (f form) logRatio(s vector) vector {
+	add := func(a vector, b Op) vector { return f.apply(VADDPD, a, b) }
+	mul := func(a vector, b Op) vector { return f.apply(VMULPD, a, b) }
 	s2 := mul(s, s)
 	s4 := mul(s2, s2)
 	series := func(first float64) vector {
@@ -60,34 +65,26 @@ func (f form) logOdds(u vector) vector {
 		}
 		return sum
 	}
-	whole := mul(f.apply(VSUBPD, f.apply(VORPS, e, reals(0x1p52)), reals(0x1p52+bias)), reals(math.Ln2))
-	return add(whole, mul(s, add(add(mul(s2, series(3)), mul(s4, series(5))), reals(2))))
+	return mul(s, add(add(mul(s2, series(3)), mul(s4, series(5))), reals(2)))
 }
 
-// addLogistic leaves undone the places that do not fill a vector. The count may be zero.
+// addLogistic takes whole vectors of places, and room for twice as many values. It makes three passes, because one
+// chain of all the steps is too long for the processor to overlap with the next.
 func addLogistic(f form) {
-	f.begin("addLogistic", "func(dst *float64, count int, heat float64, key uint64, places *uint32) (left int)")
-	dst, left, places := argument("dst"), argument("count"), argument("places")
+	f.begin("addLogistic", "func(dst *float64, count int, heat float64, key uint64, places *uint32, room *float64)")
+	dst, count, places, room, wholes := argument("dst"), argument("count"), argument("places"), argument("room"), GP64()
 	heat, key := f.broadcast(8, slot("heat")), f.broadcast(8, slot("key"))
-	// Each vector is a long chain of steps, so the next one's uniform numbers are drawn beside this one's logarithms.
-	lanes, done := f.bytes/8, newLabel("short")
-	finish := func(u vector) {
-		VMOVUPS(f.apply(VADDPD, f.apply(VMULPD, f.logOdds(u), heat), at(dst)), at(dst))
-	}
-	CMPQ(left, I32(lanes))
-	JLT(done)
-	u := f.uniform(key, at(places))
-	advance(left, -lanes)
-	while(left, lanes, func() {
-		advance(places, 4*lanes)
-		next := f.uniform(key, at(places))
-		finish(u)
-		VMOVUPS(next, u)
-		advance(dst, f.bytes)
+	LEAQ(indexed(room, count, 8), wholes)
+	repeat(count, f.bytes/8, func(k integer) { VMOVUPS(f.uniform(key, indexed(places, k, 4)), indexed(room, k, 8)) })
+	repeat(count, f.bytes/8, func(k integer) {
+		s, whole := f.reduce(f.load(indexed(room, k, 8)))
+		VMOVUPS(s, indexed(room, k, 8))
+		VMOVUPS(whole, indexed(wholes, k, 8))
 	})
-	finish(u)
-	place(done)
-	Store(left, ReturnIndex(0))
+	repeat(count, f.bytes/8, func(k integer) {
+		noise := f.apply(VADDPD, f.logRatio(f.load(indexed(room, k, 8))), indexed(wholes, k, 8))
+		VMOVUPS(f.apply(VADDPD, f.apply(VMULPD, noise, heat), indexed(dst, k, 8)), indexed(dst, k, 8))
+	})
 	end()
 }
 
