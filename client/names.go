@@ -16,16 +16,26 @@ func NewState(n int) State { return bitvec.New(n) }
 func ParseState(text string) (State, error) { return bitvec.Parse(text) }
 
 // These are the API's own messages, whose fields the files in proto/ describe.
+
 type (
-	Net            = pb.Net            // a stored net
-	NetSpec        = pb.NetSpec        // what a net is made from
-	Change         = pb.PutNetResponse // a net after a change
-	Status         = pb.StatusResponse // the state of the cluster
-	Execution      = pb.Execution      // how a call uses the cluster
-	Summary        = pb.Summary        // the cost of a call
-	RecallSettings = pb.RecallSettings // the dynamics of discrete runs
-	Trace          = pb.Trace          // flips in order
-	Rule           = pb.Rule           // a learning rule
+	// Net is a stored net.
+	Net = pb.Net
+	// NetSpec is what a net is made from.
+	NetSpec = pb.NetSpec
+	// Change is a net after a change.
+	Change = pb.PutNetResponse
+	// Status is the state of the cluster.
+	Status = pb.StatusResponse
+	// Execution is how a call uses the cluster.
+	Execution = pb.Execution
+	// Summary is the cost of a call.
+	Summary = pb.Summary
+	// RecallSettings is the dynamics of discrete runs.
+	RecallSettings = pb.RecallSettings
+	// Trace is flips in order.
+	Trace = pb.Trace
+	// Rule is a learning rule.
+	Rule = pb.Rule
 )
 
 // The learning rules.

@@ -119,7 +119,8 @@ func (f *free) quiet() bool {
 func (f *free) conclude() {
 	f.sendToAll(nil)
 	for p := range f.link.Peers {
-		for p != f.left && len(f.absorb(p, round.ForBarrier, func([]byte) {})) > 0 {
+		for left := p == f.left; !left; {
+			left = len(f.absorb(p, round.ForBarrier, func([]byte) {})) == 0
 		}
 	}
 	unsettled := f.live

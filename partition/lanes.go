@@ -17,7 +17,8 @@ func allLanes(runs int) uint64 { return 1<<runs - 1 }
 // each yields the number of each bit that is set.
 func each(word uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; word != 0 && yield(bits.TrailingZeros64(word)); word &= word - 1 {
+		for word != 0 && yield(bits.TrailingZeros64(word)) {
+			word &= word - 1
 		}
 	}
 }

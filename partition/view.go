@@ -1,9 +1,10 @@
 package partition
 
 import (
+	"math"
+
 	"github.com/hopnet-project/hopnet/partition/criteria"
 	"github.com/hopnet-project/hopnet/partition/euler"
-	"math"
 
 	"github.com/hopnet-project/hopnet/internal/exact"
 	"github.com/hopnet-project/hopnet/internal/kernel"

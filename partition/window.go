@@ -117,7 +117,8 @@ func (w *windows) visitOrders(length int, firstPlace uint32) {
 			o.proposals = append(o.proposals[:0], make([]proposal, size)...)
 			o.proposals[0].amended, o.from = o.lanes&w.live, 0
 		}
-		for w.negotiate(size) {
+		for again := true; again; {
+			again = w.negotiate(size)
 		}
 		for _, o := range w.orders {
 			for at, p := range o.proposals {
