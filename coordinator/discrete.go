@@ -58,35 +58,38 @@ func (r *discreteRuns) largestBatch() int {
 	return max(1, min(runs, r.end-r.begin))
 }
 
-// batchSize gives each thread equally many batches, which are as large as that allows.
-func (r *discreteRuns) batchSize(l *lease) int {
+// batches returns the number of batches, and a function for the first run of each and the end of the last. Each thread
+// gets equally many, which are as large as that allows.
+func (r *discreteRuns) batches(l *lease) (int, func(batch int) int) {
 	const worthSharing = 1 << 13 // neurons in all runs
-	largest, total := r.largestBatch(), r.end-r.begin
+	size, total := r.largestBatch(), r.end-r.begin
 	watched := r.settings.Trace || r.settings.Record != nil // the order of their rows follows the batches
-	if watched || r.net.Layout == pb.Layout_LAYOUT_SPARSE && r.settings.Temperature == 0 || total*r.net.neurons() < worthSharing {
-		return largest
+	shared := !watched && total*r.net.neurons() >= worthSharing && (r.net.Layout != pb.Layout_LAYOUT_SPARSE || r.settings.Temperature > 0)
+	ring := len(l.pieces) > 1
+	if side := l.threads; shared {
+		if ring {
+			side = l.width
+		}
+		count := (total + side*size - 1) / (side * size) * side
+		size = (total + count - 1) / count
 	}
-	side := l.threads
-	if len(l.pieces) > 1 {
-		// Nodes idle while the first batch and the last go round, so shorter batches pay until the rows are shared by
-		// too few runs.
-		const enoughRuns = 16
-		side, largest = l.width, min(largest, max(total/(4*l.width), enoughRuns))
-	}
-	batches := (total + side*largest - 1) / (side * largest) * side
-	return (total + batches - 1) / batches
-}
-
-// batchBounds returns the number of batches, and a function for the first run of each and the end of the last.
-func (r *discreteRuns) batchBounds(size int) (int, func(batch int) int) {
-	origin := r.begin
-	if len(r.anneal) > 0 { // a batch stays within a block of runs
+	origin, end, last := r.begin, r.end, 0
+	switch short := size / 4; {
+	case len(r.anneal) > 0: // a batch stays within a block of runs
 		for size = min(2*size-1, layout.MaxRuns); size&(size-1) != 0; {
 			size &= size - 1
 		}
 		origin = r.begin / size * size
+	case shared && ring && short > 0: // nodes idle while the first batch and the last go round, so those are short
+		origin, end, last = origin+short-size, end-short, 1
 	}
-	return (r.end - origin + size - 1) / size, func(batch int) int { return min(max(origin+batch*size, r.begin), r.end) }
+	count := (end-origin+size-1)/size + last
+	return count, func(batch int) int {
+		if batch == count {
+			return r.end
+		}
+		return min(max(origin+batch*size, r.begin), end)
+	}
 }
 
 // runDiscrete makes the runs, and hands their output to consume in order.
@@ -110,7 +113,7 @@ func (c *Coordinator) runDiscrete(ctx context.Context, r *discreteRuns, consume 
 	if err != nil {
 		return nil, err
 	}
-	count, bound := r.batchBounds(r.batchSize(l))
+	count, bound := r.batches(l)
 	err = inOrder(ctx, count, l.width, func(ctx context.Context, batch int, emit func(discreteOutput) error) error {
 		b := discreteBatch{r, l, names}
 		jobs, starts, err := b.jobs(bound(batch), bound(batch+1))
@@ -187,18 +190,17 @@ func damage(state, held bitvec.Vector, share float64, key random.Key) bitvec.Vec
 		return state
 	}
 	turned := bitvec.New(n)
+	words := turned.Words()
 	for last := n - int(math.RoundToEven(share*float64(n))); last < n; last++ {
 		i := key.Below(uint64(last), last+1)
-		if turned.On(i) {
-			i = last
-		}
-		turned.Flip(i)
+		i += (last - i) & -int(words[i>>6]>>(i&63)&1) // last, if i is taken; a branch here is often mispredicted
+		words[i>>6] |= 1 << (i & 63)
 	}
 	for w, word := range held.Words() {
-		turned.Words()[w] &^= word
+		words[w] &^= word
 	}
 	for w, word := range state.Words() {
-		turned.Words()[w] ^= word
+		words[w] ^= word
 	}
 	return turned
 }

@@ -125,9 +125,11 @@ func (s *session) deliver(envelope *pb.Envelope) {
 func (s *session) drive(ctx context.Context, j *job, machine *round.Machine) {
 	defer machine.Stop()
 	threads, metrics := s.node.config.Threads, s.node.metrics
-	own := newTicket(j.start.GetStart().Call, j.start.Job)
+	// Its first slice comes before its call's older jobs, since no peer can start until it has greeted them.
+	own := newTicket(j.start.GetStart().Call, 0)
 	for holding := false; threads.acquire(ctx, own, holding); {
 		state := s.advance(ctx, j, machine)
+		own.job = j.start.Job
 		if holding = state == round.Paused || state == round.Yielded; !holding {
 			threads.release()
 		}
@@ -143,7 +145,7 @@ func (s *session) drive(ctx context.Context, j *job, machine *round.Machine) {
 			j.mail.wait(ctx)
 			metrics.waits[machine.Awaits()].Add(time.Since(began).Seconds())
 		default:
-			runtime.Gosched() // lets the streams' goroutines run
+			threads.breathe()
 		}
 	}
 }
@@ -160,7 +162,7 @@ func (s *session) advance(ctx context.Context, j *job, machine *round.Machine) r
 			return state
 		}
 		if len(out) > 0 {
-			runtime.Gosched() // the messages leave while the job goes on
+			s.node.config.Threads.breathe() // the messages leave while the job goes on
 		}
 	}
 }

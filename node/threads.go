@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,8 @@ import (
 // call the oldest job goes first: batches that shared a thread equally would all pass the token on at the same moment,
 // and leave every other node idle until then.
 type Threads struct {
+	crowded bool // whether they can take every processor
+
 	mu   sync.Mutex
 	free int
 	line []*ticket
@@ -25,7 +28,15 @@ type ticket struct {
 func newTicket(call, job uint64) *ticket { return &ticket{call, job, make(chan struct{}, 1)} }
 
 // NewThreads returns n of them.
-func NewThreads(n int) *Threads { return &Threads{free: n} }
+func NewThreads(n int) *Threads { return &Threads{crowded: n >= runtime.GOMAXPROCS(0), free: n} }
+
+// breathe lets the streams' goroutines run, if they need the job's processor for that. Otherwise it would only move the
+// job away from its cache.
+func (t *Threads) breathe() {
+	if t.crowded {
+		runtime.Gosched()
+	}
+}
 
 // acquire waits for a thread, giving up the one that the job holds if it has one. It reports false, and the job has
 // none, if the context ends first.

@@ -64,7 +64,7 @@ func (b *barrier) catchUp() {
 // decideAll finds the neurons that flip if all read the state as it is now.
 func (b *barrier) decideAll() {
 	for i := 0; i < b.count; i += tileSize {
-		b.visitRange(i, b.live, false, b.changed[i:min(i+tileSize, b.count)])
+		b.visitRange(i, b.live, reported, b.changed[i:min(i+tileSize, b.count)])
 	}
 	if b.kind != pb.Schedule_SCHEDULE_PARTIAL {
 		return

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"slices"
+
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/raw"
@@ -41,6 +43,7 @@ func newDense[W kernel.Weight, F kernel.Field](e extent, a *pb.Arithmetic, gener
 	if generator != nil {
 		d.generate(generator, link)
 	} else {
+		touch(raw.Bytes(d.weights), link)
 		d.readBands(link)
 	}
 	sources := make([]uint32, 0, tileSize)
@@ -51,6 +54,19 @@ func newDense[W kernel.Weight, F kernel.Field](e extent, a *pb.Arithmetic, gener
 		}
 	}
 	return d
+}
+
+// touch has all idle threads fault new memory in, which takes longer than to fill it.
+func touch(memory []byte, link *round.Link) {
+	const page, piece = 4 << 10, 4 << 20
+	for part := range slices.Chunk(memory, 16*piece) {
+		link.Parallel((len(part)+piece-1)/piece, func(k int) {
+			for at := k * piece; at < min((k+1)*piece, len(part)); at += page {
+				part[at] = 0
+			}
+		})
+		link.Pause()
+	}
 }
 
 // from is the weights from neuron j.

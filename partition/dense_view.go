@@ -132,7 +132,7 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 			}
 		}
 		wrong := kernel.AtLeast(near, cuts) ^ on
-		if !t.commit {
+		if !t.commits() {
 			return wrong
 		}
 		for wrong != 0 {

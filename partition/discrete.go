@@ -150,18 +150,18 @@ func (d *discrete) setNoise() {
 }
 
 // visit takes the first n of d.visited and d.places, and returns the lanes in which any changes.
-func (d *discrete) visit(n int, lanes uint64, commit bool, changed []uint64) uint64 {
+func (d *discrete) visit(n int, lanes uint64, e effect, changed []uint64) uint64 {
 	if d.visits += n; d.visits >= 16*tileSize {
 		d.visits = 0
 		d.link.Pause()
 	}
 	d.link.Updates += uint64(n * bits.OnesCount64(lanes))
-	d.tile = tile{d.visited[:n], d.places[:n], lanes, commit, d.cutter.forTile()}
+	d.tile = tile{d.visited[:n], d.places[:n], lanes, e, d.cutter.forTile()}
 	return d.view.visit(&d.tile, changed)
 }
 
 // visitRange takes a tile of own neurons from first on, each at the place of its number in the net.
-func (d *discrete) visitRange(first int, lanes uint64, commit bool, changed []uint64) uint64 {
+func (d *discrete) visitRange(first int, lanes uint64, e effect, changed []uint64) uint64 {
 	if lanes == 0 {
 		clear(changed)
 		return 0
@@ -169,7 +169,7 @@ func (d *discrete) visitRange(first int, lanes uint64, commit bool, changed []ui
 	for k := range changed {
 		d.visited[k], d.places[k] = uint32(first+k), uint32(d.first+first+k)
 	}
-	return d.visit(len(changed), lanes, commit, changed)
+	return d.visit(len(changed), lanes, e, changed)
 }
 
 // sweepRange updates own neurons from first on, one at a time and in order. lanes gives the runs to visit in the tile
@@ -177,7 +177,7 @@ func (d *discrete) visitRange(first int, lanes uint64, commit bool, changed []ui
 func (d *discrete) sweepRange(first int, changed []uint64, lanes func(i int) uint64, flipped func(i int, moved uint64)) {
 	for k := 0; k < len(changed); k += tileSize {
 		part := changed[k:min(k+tileSize, len(changed))]
-		moved := d.visitRange(first+k, lanes(first+k), true, part)
+		moved := d.visitRange(first+k, lanes(first+k), toPublish, part)
 		if moved != 0 {
 			d.moved |= moved
 			d.countRange(first+k, part)
@@ -214,7 +214,7 @@ func (d *discrete) countFlip(f flip, place uint32) {
 // restless returns those of the lanes in which some own neuron would change.
 func (d *discrete) restless(lanes uint64) (found uint64) {
 	for i := 0; i < d.count && found != lanes; i += tileSize {
-		found |= d.visitRange(i, lanes&^found, false, d.changed[:min(tileSize, d.count-i)])
+		found |= d.visitRange(i, lanes&^found, reported, d.changed[:min(tileSize, d.count-i)])
 	}
 	return found
 }

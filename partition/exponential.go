@@ -134,7 +134,7 @@ func (r *exponentialReader) sweep(t *tile, on uint64, cuts *tileCuts) (changed u
 			}
 		}
 		if wanted != was {
-			if changed |= 1 << k; t.commit {
+			if changed |= 1 << k; t.commits() {
 				r.turn(r.rows.first+int(i), row, was == 0)
 			}
 		}

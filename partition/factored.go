@@ -79,7 +79,7 @@ func (r hebbReader) get(overlaps []int32)              { r.overlaps.Get(overlaps
 func (r hebbReader) turn(_ int, row []uint64, on bool) { r.overlaps.Add(row, on) }
 
 func (r hebbReader) sweep(t *tile, on uint64, cuts *tileCuts) uint64 {
-	return r.overlaps.Sweep(r.rows, t.neurons, on, cuts.whole[:len(t.neurons)], t.commit)
+	return r.overlaps.Sweep(r.rows, t.neurons, on, cuts.whole[:len(t.neurons)], t.commits())
 }
 
 // addHebbEnergy adds -1/2 (m.m - P s.s). Partition 0 adds the first term.

@@ -22,6 +22,8 @@ type factoredView struct {
 	readers   []reader
 	inReader  uint64 // the lanes whose reader is current
 	inList    uint64 // the lanes whose overlaps are current
+	marks     [maxRuns][]int32
+	marked    uint64 // the lanes that have a mark
 	pulls     *pullCache
 	cuts      tileCuts
 	cutsSet   bool // whether some cut is not zero
@@ -99,10 +101,7 @@ func (v *factoredView) appendDelta(data []byte, first int, changed []uint64) []b
 	// All lanes count a block of rows while it is in the cache.
 	const blockBytes, mostWords = 1 << 19, 64
 	words := min(max(blockBytes/(64*8*max(v.table.Stride, 1)), 4), mostWords)
-	var moved uint64
-	for _, lanes := range changed {
-		moved |= lanes
-	}
+	moved := anyLanes(changed)
 	var counts [maxRuns][]int32
 	var gained [maxRuns]int
 	for lane := range each(moved) {
@@ -121,7 +120,7 @@ func (v *factoredView) appendDelta(data []byte, first int, changed []uint64) []b
 			}
 		}
 	}
-	data = binary.LittleEndian.AppendUint64(slices.Grow(data, 8+4*v.table.Patterns*bits.OnesCount64(moved)), moved)
+	data = v.startDelta(data, moved)
 	for lane := range each(moved) {
 		addToAll(counts[lane], -gained[lane])
 		data = append(data, raw.Bytes(counts[lane][:v.table.Patterns])...)
@@ -152,14 +151,40 @@ func choose(chosen [][64]uint64, changed, state []uint64, sign int) (lanes uint6
 }
 
 func (v *factoredView) publish(first int, changed []uint64, pending bool) [][]byte {
-	if pending {
-		toggle(v.batch.state[first:], changed)
+	if !pending {
+		return slices.Repeat([][]byte{v.sinceMark(changed)}, v.batch.parts())
 	}
+	toggle(v.batch.state[first:], changed)
 	delta := v.appendDelta(nil, first, changed)
-	if pending {
-		v.apply(delta)
-	}
+	v.apply(delta)
 	return slices.Repeat([][]byte{delta}, v.batch.parts())
+}
+
+// mark notes the overlaps that peers know of, which saves counting the rows of flips a second time.
+func (v *factoredView) mark(lanes uint64) {
+	for lane := range each(lanes &^ v.marked) {
+		v.marks[lane] = append(v.marks[lane][:0], v.overlapsOf(lane)...)
+	}
+	v.marked |= lanes
+}
+
+// sinceMark is the delta of the flips that visits have made.
+func (v *factoredView) sinceMark(changed []uint64) []byte {
+	moved := anyLanes(changed)
+	data, halve := v.startDelta(nil, moved), uint(v.step-1)
+	for lane := range each(moved) {
+		change := v.marks[lane]
+		for p, m := range v.overlapsOf(lane) {
+			change[p] = (m - change[p]) >> halve
+		}
+		data = append(data, raw.Bytes(change)...)
+	}
+	v.marked = 0
+	return data
+}
+
+func (v *factoredView) startDelta(data []byte, moved uint64) []byte {
+	return binary.LittleEndian.AppendUint64(slices.Grow(data, 8+4*v.table.Patterns*bits.OnesCount64(moved)), moved)
 }
 
 func (v *factoredView) apply(delta []byte) {
@@ -182,6 +207,9 @@ func (v *factoredView) turn(f flip, passport []uint64) {
 }
 
 func (v *factoredView) visit(t *tile, changed []uint64) uint64 {
+	if t.effect == toPublish && v.batch.parts() > 1 {
+		v.mark(t.lanes)
+	}
 	cuts := v.cuts.real[:len(t.neurons)]
 	if t.cutter == nil && v.batch.rest != nil {
 		for k, i := range t.neurons {

@@ -14,6 +14,13 @@ const maxRuns = layout.MaxRuns
 
 func allLanes(runs int) uint64 { return 1<<runs - 1 }
 
+func anyLanes(words []uint64) (lanes uint64) {
+	for _, word := range words {
+		lanes |= word
+	}
+	return lanes
+}
+
 // each yields the number of each bit that is set.
 func each(word uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -89,7 +96,7 @@ func visitByLane(t *tile, state, changed []uint64, sweep func(lane int, on uint6
 		for k := range each(sweep(lane, block[lane]&allLanes(len(t.neurons)))) {
 			changed[k] |= 1 << lane
 			moved |= 1 << lane
-			if t.commit {
+			if t.commits() {
 				state[t.neurons[k]] ^= 1 << lane
 			}
 		}

@@ -176,7 +176,7 @@ func (r *projectionReader) sweep(t *tile, on uint64, cuts *tileCuts) (changed ui
 			if margin > doubt || margin >= -doubt && (r.sum(int(i))-self >= cut) == (was != 0) {
 				continue
 			}
-			if changed |= 1 << k; t.commit {
+			if changed |= 1 << k; t.commits() {
 				r.turn(rows.first+int(i), rows.table.Row(int(i)), was == 0)
 				doubt += rows.step * rows.projection.weight
 			}

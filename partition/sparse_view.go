@@ -84,7 +84,7 @@ func (v *sparseView[F]) apply(delta []byte) {
 
 func (v *sparseView[F]) turn(f flip, _ []uint64) { v.sweep.On[f.at] = v.sweep.On[f.at]&^f.lanes | f.on }
 
-func (v *sparseView[F]) visit(t *tile, changed []uint64) (moved uint64) {
+func (v *sparseView[F]) visit(t *tile, changed []uint64) uint64 {
 	offsets := v.offsets[:len(t.neurons)]
 	switch s := &v.sweep; {
 	case t.cutter == nil:
@@ -99,11 +99,8 @@ func (v *sparseView[F]) visit(t *tile, changed []uint64) (moved uint64) {
 		}
 		s.Rest, s.Noise, s.Mirror = v.zeros[:v.count], v.laneCuts(t, changed), false
 	}
-	v.sweep.Sweep(t.neurons, offsets, t.lanes, t.commit, changed)
-	for _, lanes := range changed {
-		moved |= lanes
-	}
-	return moved
+	v.sweep.Sweep(t.neurons, offsets, t.lanes, t.commits(), changed)
+	return anyLanes(changed)
 }
 
 // laneCuts returns each lane's cut for each neuron of the tile. It overwrites scratch.

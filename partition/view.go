@@ -80,9 +80,20 @@ type tile struct {
 	neurons []uint32 // own, and all different
 	places  []uint32 // where each stands in the sweep's order
 	lanes   uint64
-	commit  bool    // whether a neuron flips as soon as it is visited, or is only reported
+	effect  effect
 	cutter  *cutter // nil if the cuts are the batch's resting ones
 }
+
+// effect is what becomes of a neuron that a visit finds wrong.
+type effect int
+
+const (
+	reported  effect = iota // it stays as it is
+	turned                  // it flips at once
+	toPublish               // it flips at once, and the next thing that the view does, visits apart, is to publish that
+)
+
+func (t *tile) commits() bool { return t.effect != reported }
 
 // flip is a change of one neuron in some lanes.
 type flip struct {

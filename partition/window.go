@@ -194,7 +194,7 @@ func (w *windows) visitTile(o *order) {
 	if w.tileLength = 0; n == 0 {
 		return
 	}
-	w.visit(n, o.stale, true, w.changed[:n])
+	w.visit(n, o.stale, turned, w.changed[:n])
 	state := w.view.state()
 	for k, i := range w.visited[:n] {
 		w.inTile[i] = false

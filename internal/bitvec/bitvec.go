@@ -106,9 +106,9 @@ func (v Vector) Distance(other Vector) int {
 func (v Vector) Slice(first, count int) Vector {
 	part := New(count)
 	from, shift := v.words[first/64:], uint(first%64)
-	for i := range part.words {
-		part.words[i] = from[i] >> shift
-		if i+1 < len(from) {
+	copy(part.words, from)
+	for i := 0; i < len(part.words) && shift != 0; i++ {
+		if part.words[i] >>= shift; i+1 < len(from) {
 			part.words[i] |= from[i+1] << (64 - shift)
 		}
 	}

@@ -41,7 +41,7 @@ func TestTheTestsNeedTheSlopeAndTau(t *testing.T) {
 func TestEulerStepsCircleWhereTheFlowConverges(t *testing.T) {
 	onEachCluster(t, func(t *testing.T, c *client.Client) {
 		create(t, c, netOfRows([][]float64{{0, 5}, {-5, 0}}, pb.Layout_LAYOUT_DENSE))
-		report := stabilityOf(t, c, client.Stability{Simulate: fewRuns(4, 800)})
+		report := stabilityOf(t, c, client.Stability{Simulate: &client.SimulationSettings{Runs: 4, Dt: 1.0 / 26, Steps: 800}})
 		assert.Equal(t, shown, report.Tests[matsuoka].Finding)
 		assert.Equal(t, shown, report.Tests[corollary].Finding)
 		assert.True(t, math.IsInf(report.MaxGain, 1))

@@ -117,5 +117,8 @@ func RandomBits(key random.Key, mean float64, first, count int) bitvec.Vector {
 	for w := range whole.Words() {
 		whole.Words()[w] = key.Uint64(uint64(first/64 + w))
 	}
+	if whole.Trim(); first%64 == 0 {
+		return whole
+	}
 	return whole.Slice(first%64, count)
 }
