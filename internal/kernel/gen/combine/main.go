@@ -14,17 +14,18 @@ const combineRows, combineColumns = 8, 4
 
 func main() {
 	ConstraintExpr("!purego")
-	extended := func(extend func(...Op)) func(Mem, reg.VecVirtual) {
+	// Conversions take a register: from memory, qemu 7 reads twice as many bytes for them as a CPU does.
+	converted := func(load, convert func(...Op)) func(Mem, reg.VecVirtual) {
 		return func(from Mem, to reg.VecVirtual) {
 			narrow := XMM()
-			extend(from, narrow)
-			VCVTDQ2PD(narrow, to)
+			load(from, narrow)
+			convert(narrow, to)
 		}
 	}
-	combine("I8", 1, extended(VPMOVSXBD))
-	combine("I16", 2, extended(VPMOVSXWD))
-	combine("I32", 4, func(from Mem, to reg.VecVirtual) { VCVTDQ2PD(from, to) })
-	combine("F32", 4, func(from Mem, to reg.VecVirtual) { VCVTPS2PD(from, to) })
+	combine("I8", 1, converted(VPMOVSXBD, VCVTDQ2PD))
+	combine("I16", 2, converted(VPMOVSXWD, VCVTDQ2PD))
+	combine("I32", 4, converted(VMOVUPS, VCVTDQ2PD))
+	combine("F32", 4, converted(VMOVUPS, VCVTPS2PD))
 	combine("F64", 8, func(from Mem, to reg.VecVirtual) { VMOVUPD(from, to) })
 	Generate()
 }
