@@ -52,8 +52,8 @@ func (a *app) demoCommand() *cobra.Command {
 		if at < 0 {
 			return usagef("there is no example %q; there are %s", args[0], strings.Join(command.ValidArgs, ", "))
 		}
-		if a.server != "" || a.dataDir != "" {
-			return usagef("the demo runs on a cluster of its own, and takes no --server or --data-dir")
+		if a.server != "" {
+			return usagef("the demo runs on a cluster of its own, and takes no --server")
 		}
 		if a.dataDir, err = os.MkdirTemp("", "hopnet-demo-"); err != nil {
 			return ran(err)
