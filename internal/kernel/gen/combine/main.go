@@ -4,8 +4,8 @@ package main
 //go:generate go run . -out ../../combine_amd64.s -stubs ../../combine_stubs_amd64.go -pkg kernel
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // reads as assembly
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // reads as assembly
 	"github.com/mmcloughlin/avo/reg"
 )
 
