@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"crypto/rand"
-	"encoding/binary"
 	"encoding/json"
 	"iter"
 	"math"
@@ -141,14 +140,15 @@ func (net NewNet) upload(u *uploader) error {
 		}
 	}
 	if net.Entries != nil {
-		var data [16]byte
 		for entry := range net.Entries {
-			binary.LittleEndian.PutUint64(data[:], uint64(entry.Column)<<32|uint64(entry.Row))
-			binary.LittleEndian.PutUint64(data[8:], math.Float64bits(entry.Weight))
-			u.write(pb.Part_PART_ENTRIES, data[:])
+			u.writeEntry(entry)
 		}
 	}
 	return u.finish()
+}
+
+func (u *uploader) writeEntry(e Entry) {
+	u.write(pb.Part_PART_ENTRIES, raw.Bytes([]uint64{uint64(e.Row) | uint64(e.Column)<<32, math.Float64bits(e.Weight)}))
 }
 
 func uploadPatterns(u *uploader, patterns Patterns, neurons int) error {

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -67,7 +66,7 @@ func (p Problem) upload(u *uploader) error {
 	u.write(pb.Part_PART_WEIGHTS, raw.Bytes(p.matrix))
 	u.write(pb.Part_PART_INPUT, raw.Bytes(p.vector))
 	for _, e := range p.entries {
-		u.write(pb.Part_PART_ENTRIES, raw.Bytes([]uint64{uint64(e.Row) | uint64(e.Column)<<32, math.Float64bits(e.Weight)}))
+		u.writeEntry(e)
 	}
 	return u.finish()
 }

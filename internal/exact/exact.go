@@ -10,7 +10,7 @@ import (
 )
 
 // Sum is a real number held as terms whose bits do not overlap (Shewchuk's expansion). Its zero value is 0.
-// A copy shares its memory: use Clone.
+// A copy shares its memory.
 type Sum struct{ terms []float64 }
 
 // Add adds x.
@@ -47,9 +47,6 @@ func (s *Sum) AddScaled(factor float64, other Sum) {
 		s.AddProduct(factor, term)
 	}
 }
-
-// Clone returns a copy with memory of its own.
-func (s Sum) Clone() Sum { return Sum{append([]float64(nil), s.terms...)} }
 
 // Float64 is the nearest float64, or not finite if a term or the total was not.
 func (s Sum) Float64() float64 {
