@@ -109,13 +109,3 @@ func (s *solving) tryAnnealed(ctx context.Context) error {
 		return reached
 	})
 }
-
-// threads is the number on the nodes that are alive.
-func (c *Coordinator) threads() (threads int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, m := range c.usable() {
-		threads += int(m.beat.Threads)
-	}
-	return threads
-}

@@ -10,14 +10,12 @@ import (
 
 	"github.com/hopnet-project/hopnet/internal/queue"
 	"github.com/hopnet-project/hopnet/internal/round"
-	"github.com/hopnet-project/hopnet/internal/wire"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
 const (
 	maxLosses   = 8
 	defaultSpan = 2048
-	feedsAhead  = 8
 )
 
 // lossError ends an attempt that a replay can make good.
@@ -177,39 +175,4 @@ func (a *attempt) finish(onFrame func([]*pb.Frame) error) ([]*pb.Result, *pb.Tra
 			return nil, nil, err
 		}
 	}
-}
-
-// feeder writes the input of a job with one partition, no faster than the job reads it.
-type feeder struct {
-	*attempt
-	chunk []byte
-	sent  uint64
-}
-
-// room is the free part of the chunk, which the caller fills and then counts with wrote.
-func (f *feeder) room(wanted int64) []byte {
-	if f.chunk == nil {
-		f.chunk = make([]byte, 0, wire.ChunkSize/2)
-	}
-	return f.chunk[len(f.chunk):][:min(int64(cap(f.chunk)-len(f.chunk)), wanted)]
-}
-
-func (f *feeder) wrote(n int) error {
-	if f.chunk = f.chunk[:len(f.chunk)+n]; len(f.chunk) < cap(f.chunk) {
-		return nil
-	}
-	return f.flush()
-}
-
-func (f *feeder) flush() error {
-	for f.sent >= f.fed+feedsAhead {
-		if err := f.step(nil); err != nil {
-			return err
-		}
-	}
-	if len(f.chunk) > 0 {
-		f.send([]*pb.Envelope{{Epoch: f.job.Epoch, Job: f.job.Job, Body: &pb.Envelope_Feed{Feed: f.chunk}}})
-		f.chunk, f.sent = nil, f.sent+1
-	}
-	return nil
 }

@@ -1,15 +1,10 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"math"
-	"math/rand/v2"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/rule"
 	"github.com/hopnet-project/hopnet/internal/store"
 	"github.com/hopnet-project/hopnet/internal/weights"
@@ -35,10 +30,10 @@ type builder struct {
 	history        []*pb.Adapted // of weights that adapt
 }
 
-// draft starts a revision with a fingerprint of its own.
+// draft starts a revision.
 func (b *builder) draft(from *pb.Manifest) *net {
-	n := &net{Manifest: proto.CloneOf(from), scope: b.scope}
-	n.Name, n.Fingerprint = b.name, rand.Uint64()|1
+	n := passingCopy(b.scope, from)
+	n.Name = b.name
 	return n
 }
 
@@ -144,68 +139,6 @@ func (b *builder) takeBiases(n *net) error {
 	return nil
 }
 
-func (b *builder) takeWeights(ctx context.Context, n *net, given *pb.Given) error {
-	if n.Spec.Normalize {
-		n.Divisor = float64(n.neurons())
-	}
-	if given.GetElement() == pb.Element_ELEMENT_UNSPECIFIED {
-		count, err := b.upload.count(pb.Part_PART_ENTRIES, layout.EntrySize, "entry")
-		if err != nil {
-			return err
-		}
-		return b.setWeights(ctx, n, weights.Entries(b.scope.Reader(b.upload[pb.Part_PART_ENTRIES]), n.neurons(), int64(count)))
-	}
-	file := b.scope.Reader(b.upload[pb.Part_PART_WEIGHTS])
-	if size := int64(n.neurons() * n.neurons() * layout.ElementSize(given.Element)); size == 0 || file.Size() != size {
-		return invalid("the weights take %d bytes, and a matrix of %v for %d neurons takes %d", file.Size(), given.Element, n.neurons(), size)
-	}
-	return b.setWeights(ctx, n, weights.Matrix(file, n.neurons(), given.Element))
-}
-
-// setWeights is the net's, for a matrix that may be far larger than the request: it ends with the call, and writes no
-// dense rows that the nodes could not hold.
-func (b *builder) setWeights(ctx context.Context, n *net, source weights.Source) error {
-	watched := func(yield func(weights.Row) error) error {
-		return source(func(row weights.Row) error { return cmp.Or(ctx.Err(), yield(row)) })
-	}
-	survey, err := n.survey(watched)
-	if err == nil && n.Layout == pb.Layout_LAYOUT_DENSE {
-		n.Weights = &pb.File{}
-		err = b.c.fits(ctx, n, b.partitions)
-	}
-	if err != nil {
-		return err
-	}
-	return n.writeWeights(survey, watched)
-}
-
-// setWeights stores a matrix as the net's rows.
-func (n *net) setWeights(source weights.Source) error {
-	survey, err := n.survey(source)
-	if err != nil {
-		return err
-	}
-	return n.writeWeights(survey, source)
-}
-
-// survey sets the net's arithmetic, and the layout that its spec asks for or else the best.
-func (n *net) survey(source weights.Source) (weights.Survey, error) {
-	survey, err := weights.Inspect(source, n.neurons())
-	if err != nil {
-		return survey, err
-	}
-	n.Arithmetic, n.Layout = survey.Arithmetic, layoutOr(n.Spec.Layout, survey.Layout())
-	if n.Layout == pb.Layout_LAYOUT_DENSE && n.neurons() > maxDenseNeurons {
-		err = invalid("given weights in dense rows are for %d neurons at most; use --layout sparse", maxDenseNeurons)
-	}
-	return survey, err
-}
-
-func (n *net) writeWeights(survey weights.Survey, source weights.Source) (err error) {
-	n.Weights, err = write(n.scope, func(w io.Writer) error { return survey.Write(w, source, n.Layout) })
-	return err
-}
-
 // derive copies another net, so that either can be deleted, and spoils its weights.
 func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error {
 	from, err := openNet(b.scope, derived.GetSource())
@@ -248,17 +181,5 @@ func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error
 	if err != nil {
 		return err
 	}
-	return b.setWeights(ctx, n, source)
-}
-
-// passingNet makes a net that is never saved from a problem's weights, which are surveyed and stored like given ones.
-// input has a value for each neuron, or is nil.
-func passingNet(scope *store.Scope, spec *pb.NetSpec, source weights.Source, input []float64) (n *net, err error) {
-	n = (&builder{scope: scope}).draft(&pb.Manifest{Spec: spec, Divisor: 1})
-	if input != nil {
-		if n.Input, err = writeValues(scope, input); err != nil {
-			return nil, err
-		}
-	}
-	return n, n.setWeights(source)
+	return b.setFittingWeights(ctx, n, source)
 }

@@ -1,20 +1,14 @@
 package coordinator
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"io"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/store"
-	"github.com/hopnet-project/hopnet/internal/weights"
-	"github.com/hopnet-project/hopnet/internal/wire"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -146,88 +140,4 @@ func (c *Coordinator) ListNets(context.Context, *pb.ListNetsRequest) (*pb.ListNe
 func (c *Coordinator) DeleteNet(_ context.Context, request *pb.DeleteNetRequest) (*pb.DeleteNetResponse, error) {
 	defer c.retire(request.Name)
 	return &pb.DeleteNetResponse{}, c.config.Store.Delete(request.Name)
-}
-
-// ExportNet streams one part of a net.
-func (c *Coordinator) ExportNet(request *pb.ExportNetRequest, stream pb.HopnetService_ExportNetServer) error {
-	scope := c.config.Store.Scope()
-	defer scope.Close()
-	n, err := c.open(stream.Context(), scope, request.Net, 0)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(chunkWriter(func(data []byte) error { return stream.Send(&pb.ExportNetResponse{Data: data}) }), wire.ChunkSize)
-	files := map[pb.Part]*pb.File{pb.Part_PART_NAMES: n.Names, pb.Part_PART_INPUT: n.Input, pb.Part_PART_THRESHOLDS: n.Thresholds}
-	switch file, plain := files[request.Part]; {
-	case plain:
-		_, err = io.Copy(out, scope.Reader(file).All())
-	case request.Part == pb.Part_PART_WEIGHTS:
-		err = c.exportWeights(stream.Context(), n, out)
-	case request.Part == pb.Part_PART_PATTERNS && len(request.Indices) > 0:
-		err = n.writePatterns(out, request.Indices)
-	case request.Part == pb.Part_PART_PATTERNS:
-		err = n.writePatterns(out, n.indices())
-	default:
-		err = invalid("%v cannot be exported", request.Part)
-	}
-	if err != nil {
-		return err
-	}
-	return out.Flush()
-}
-
-func (c *Coordinator) exportWeights(ctx context.Context, n *net, w io.Writer) error {
-	release, err := c.reserve(ctx, n.sourceBytes())
-	if err != nil {
-		return err
-	}
-	defer release()
-	source, err := n.source()
-	if err != nil {
-		return err
-	}
-	if n.neurons() > maxDenseNeurons {
-		return invalid("the matrix of %d neurons is too large to write out; the limit is %d", n.neurons(), maxDenseNeurons)
-	}
-	scratch := make([]float64, n.neurons())
-	divisors := slices.Repeat([]float64{n.Divisor}, n.neurons())
-	return source(func(row weights.Row) error {
-		_, err := w.Write(raw.Bytes(floats.DivTo(scratch, row.Dense(scratch), divisors)))
-		return err
-	})
-}
-
-// indices lists all patterns.
-func (n *net) indices() []uint32 {
-	indices := make([]uint32, n.patterns())
-	for k := range indices {
-		indices[k] = uint32(k)
-	}
-	return indices
-}
-
-func (n *net) writePatterns(w io.Writer, indices []uint32) error {
-	patterns := n.patternReader()
-	for _, index := range indices {
-		pattern, err := patterns.whole(int(index))
-		if err == nil {
-			_, err = w.Write(pattern.Bytes())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// chunkWriter sends a copy of what is written, in pieces that fit a message.
-type chunkWriter func([]byte) error
-
-func (send chunkWriter) Write(data []byte) (int, error) {
-	for chunk := range slices.Chunk(data, wire.ChunkSize) {
-		if err := send(slices.Clone(chunk)); err != nil {
-			return 0, err
-		}
-	}
-	return len(data), nil
 }

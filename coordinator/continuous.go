@@ -33,7 +33,7 @@ type continuousOutput struct {
 
 // gridNet is the net of jobs that carry their grid rows.
 func gridNet(grid *pb.GridRows) *net {
-	n := (&builder{}).draft(&pb.Manifest{Spec: &pb.NetSpec{Neurons: grid.Lines * grid.Columns}, Divisor: 1})
+	n := passingCopy(nil, &pb.Manifest{Spec: &pb.NetSpec{Neurons: grid.Lines * grid.Columns}, Divisor: 1})
 	n.rowless = true
 	return n
 }

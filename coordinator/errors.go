@@ -17,8 +17,8 @@ func invalid(format string, args ...any) error {
 	return status.Errorf(codes.InvalidArgument, format, args...)
 }
 
-// Status gives a handler's error the code that the public API promises.
-func Status(err error) error {
+// Coded gives a handler's error the code that the public API promises.
+func Coded(err error) error {
 	if _, ok := status.FromError(err); ok {
 		return err
 	}

@@ -1,10 +1,7 @@
 package coordinator
 
 import (
-	"cmp"
 	"math"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/raw"
@@ -12,106 +9,12 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-const (
-	defaultSteps     = 10_000
-	defaultTolerance = 1e-4
-	probeGain        = 10   // high enough that stored patterns hold under every rule
-	maxSetting       = 1e30 // and its inverse the least, so that float32 holds settings with room to spare
-)
-
-// checkSteps refuses settings, with their defaults filled in, that no Euler step can take.
-func checkSteps(s *pb.EvolveSettings) error {
-	for _, setting := range []struct {
-		name         string
-		value, least float64
-	}{
-		{"the gain", s.Gain, 1 / maxSetting}, {"the final gain", cmp.Or(s.FinalGain, 1), 1 / maxSetting},
-		{"tau", min(s.Tau, maxSetting), 1 / maxSetting}, {"dt", s.Dt, 1 / maxSetting}, {"the tolerance", s.GetTolerance(), 0},
-		{"the temperature", s.Temperature, 0}, {"the final temperature", s.GetFinalTemperature(), 0},
-	} {
-		if !(setting.value >= setting.least && setting.value <= maxSetting) {
-			return invalid("%s lies between %g and %g, and is %g", setting.name, setting.least, maxSetting, setting.value)
-		}
-	}
-	switch {
-	case pb.Activation_name[int32(s.Activation)] == "":
-		return invalid("activation %d is not one that this release knows", s.Activation)
-	case !(s.Fraction >= 0 && s.Fraction <= 1):
-		return invalid("the fraction lies above 0 and up to 1, and is %g", s.Fraction)
-	case s.Steps > maxSweeps:
-		return invalid("%d steps are too many; the limit is %d", s.Steps, maxSweeps)
-	case s.GetDelay() > maxDelay:
-		return invalid("a delay of %d steps is too long; the limit is %d", s.GetDelay(), maxDelay)
-	}
-	return nil
-}
-
-// evolveSettings checks the settings, and returns them with their defaults. decay, if not zero, is the largest 1/tau.
-func evolveSettings(given *pb.EvolveSettings, n *net, probes bool, decay float64) (*pb.EvolveSettings, error) {
-	s := &pb.EvolveSettings{}
-	proto.Merge(s, given)
-	activation, gain := pb.Activation_ACTIVATION_TANH, 1.0
-	if n.Spec.Units == pb.Units_UNITS_BINARY {
-		activation = pb.Activation_ACTIVATION_SIGMOID
-	}
-	if probes {
-		gain = probeGain
-	}
-	s.Activation, s.Gain, s.Tau, s.Steps = cmp.Or(s.Activation, activation), cmp.Or(s.Gain, gain), cmp.Or(s.Tau, 1), cmp.Or(s.Steps, defaultSteps)
-	s.Tolerance = cmp.Or(s.Tolerance, new(defaultTolerance))
-	if s.Dt == 0 && s.Delay != nil {
-		s.Dt = 1
-	} else if s.Dt == 0 {
-		s.Dt = safeStep(s, n, cmp.Or(decay, 1/s.Tau))
-	}
-	if n.Rule == pb.Rule_RULE_EXPONENTIAL {
-		return nil, invalid("the exponential rule has no weights for a continuous net; create the net with another --rule")
-	}
-	return s, checkSteps(s)
-}
-
-// safeStep is a dt at which the energy of symmetric weights falls. With x the largest slope times a bound on the
-// eigenvalues, antisymmetric weights spiral inward at decay/(decay^2 + x^2), which is taken down to a tenth of that.
-func safeStep(s *pb.EvolveSettings, n *net, decay float64) float64 {
-	bound := n.Arithmetic.GetBound()
-	switch {
-	case n.Rule == pb.Rule_RULE_PROJECTION:
-		bound = 1 // a projection less its diagonal
-	case n.Rule == pb.Rule_RULE_HEBB: // only negative eigenvalues can make the energy rise, and none is below -P
-		bound = min(bound, float64(n.neurons()+n.patterns()))
-	case n.Spec.GetGaussian() != nil && n.neurons() >= 16:
-		bound = min(bound, 3) // the norm tends to 2
-	}
-	x := max(s.Gain, s.FinalGain) * bound / n.Divisor
-	if s.Activation == pb.Activation_ACTIVATION_SIGMOID {
-		x /= 2
-	}
-	if decay+x == 0 {
-		return 1
-	}
-	dt := 1 / (decay + x)
-	if !n.Arithmetic.GetSymmetric() {
-		dt = min(dt, max(decay/(decay*decay+x*x), dt/10))
-	}
-	return dt
-}
-
 // Evolve runs continuous dynamics.
 func (c *Coordinator) Evolve(stream pb.HopnetService_EvolveServer) error {
-	first, err := stream.Recv()
-	if err != nil {
-		return err
-	}
-	header, scope := first.GetHeader(), c.config.Store.Scope()
+	scope := c.config.Store.Scope()
 	defer scope.Close()
-	if header == nil {
-		return invalid("the first message is the header")
-	}
-	n, err := c.open(stream.Context(), scope, header.Net, header.Execution.GetPartitions())
-	if err != nil {
-		return err
-	}
-	files, err := receive(c, scope, stream.Recv, pb.Part_PART_POTENTIALS, pb.Part_PART_STATES, pb.Part_PART_INPUT, pb.Part_PART_TIME_CONSTANTS)
+	header, n, files, err := openRuns(stream.Context(), c, scope, stream.Recv,
+		pb.Part_PART_POTENTIALS, pb.Part_PART_STATES, pb.Part_PART_INPUT, pb.Part_PART_TIME_CONSTANTS)
 	if err != nil {
 		return err
 	}
@@ -122,16 +25,16 @@ func (c *Coordinator) Evolve(stream pb.HopnetService_EvolveServer) error {
 	if err := stream.Send(&pb.EvolveResponse{Net: n.describe(), Total: uint64(r.end), Settings: r.job.Settings}); err != nil {
 		return err
 	}
+	activations := chunker[byte]{size: wire.ChunkSize, send: func(chunk []byte) error {
+		return stream.Send(&pb.EvolveResponse{Activations: chunk})
+	}}
 	summary, err := c.runContinuous(stream.Context(), r, func(out continuousOutput) error {
-		var data []byte
 		for _, v := range out.activations {
-			for data = append(data, raw.Bytes(v)...); len(data) > wire.ChunkSize; data = data[wire.ChunkSize:] {
-				if err := stream.Send(&pb.EvolveResponse{Activations: data[:wire.ChunkSize]}); err != nil {
-					return err
-				}
+			if err := activations.add(raw.Bytes(v)); err != nil {
+				return err
 			}
 		}
-		return stream.Send(&pb.EvolveResponse{Activations: data, Runs: out.runs, Samples: out.samples})
+		return stream.Send(&pb.EvolveResponse{Activations: activations.rest(), Runs: out.runs, Samples: out.samples})
 	})
 	if err != nil {
 		return err
@@ -183,6 +86,8 @@ func evolveOf(header *pb.EvolveHeader, n *net, files upload) (*continuousRuns, e
 func countStarts(origin pb.Origin, n *net, files upload) (int, error) {
 	potentials, probes := files[pb.Part_PART_POTENTIALS] != nil, files[pb.Part_PART_STATES] != nil
 	switch {
+	case pb.Origin_name[int32(origin)] == "":
+		return 0, invalid("origin %d is not one that this release knows", origin)
 	case potentials != (origin == pb.Origin_ORIGIN_POTENTIALS) || probes != (origin == pb.Origin_ORIGIN_PROBES):
 		return 0, invalid("give potentials, or probes, or neither for random starts, and the origin that says which")
 	case probes:

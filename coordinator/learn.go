@@ -2,13 +2,11 @@ package coordinator
 
 import (
 	"context"
-	"io"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/rule"
-	"github.com/hopnet-project/hopnet/internal/store"
 	"github.com/hopnet-project/hopnet/internal/weights"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -73,15 +71,8 @@ func (b *builder) project(ctx context.Context, n *net) error {
 	}
 	var inverse []float64
 	inverse, n.Arithmetic = rule.Invert(gram, patterns, n.neurons())
-	n.Inverse, err = writeValues(b.scope, inverse)
+	n.Inverse, err = writeBytes(b.scope, raw.Bytes(inverse))
 	return err
-}
-
-func writeValues(scope *store.Scope, values []float64) (*pb.File, error) {
-	return write(scope, func(w io.Writer) error {
-		_, err := w.Write(raw.Bytes(values))
-		return err
-	})
 }
 
 // gram is the upper triangle of the patterns' overlaps. It holds a range of their neurons at a time.
@@ -120,7 +111,7 @@ func (b *builder) adapt(ctx context.Context, n *net, job *pb.Job, weightBytes ui
 	if n.neurons() > maxDenseNeurons {
 		return invalid("this rule's weights are a matrix, for %d neurons at most; use --rule hebb, projection or exponential", maxDenseNeurons)
 	}
-	patterns := (&builder{scope: b.scope}).draft(n.Manifest)
+	patterns := passingCopy(b.scope, n.Manifest)
 	patterns.Rule, patterns.Layout = pb.Rule_RULE_HEBB, pb.Layout_LAYOUT_FACTORED
 	l, err := b.c.occupy(ctx, demand{
 		kind: "learn", net: patterns, execution: &pb.Execution{Partitions: b.partitions}, batches: 1,

@@ -229,3 +229,13 @@ func (c *Coordinator) usable() []*member {
 func (c *Coordinator) AwaitNodes(ctx context.Context, n int) error {
 	return c.await(ctx, func(time.Duration) (bool, error) { return len(c.usable()) >= n, nil })
 }
+
+// threads is the number on the nodes that are alive.
+func (c *Coordinator) threads() (threads int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range c.usable() {
+		threads += int(m.beat.Threads)
+	}
+	return threads
+}

@@ -3,7 +3,6 @@ package coordinator
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"slices"
 	"sync"
 
@@ -12,6 +11,8 @@ import (
 )
 
 const maxNameBytes = 128 << 20
+
+var errLongNames = invalid("the patterns' names and labels take over %d MiB", maxNameBytes>>20)
 
 // names has a line of JSON for each of a net's first patterns. The others have no name.
 type names [][]byte
@@ -47,17 +48,14 @@ func (n names) write(scope *store.Scope) (*pb.File, error) {
 	}
 	data := bytes.Join(n, nil)
 	if len(data) > maxNameBytes {
-		return nil, invalid("the patterns' names and labels take over %d MiB", maxNameBytes>>20)
+		return nil, errLongNames
 	}
-	return write(scope, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return writeBytes(scope, data)
 }
 
 func readNames(scope *store.Scope, file *pb.File) (names, error) {
 	if file.GetSize() > maxNameBytes {
-		return nil, invalid("the patterns' names and labels take over %d MiB", maxNameBytes>>20)
+		return nil, errLongNames
 	}
 	data := make([]byte, file.GetSize())
 	_, err := scope.Reader(file).ReadAt(data, 0)

@@ -97,20 +97,9 @@ func (n *net) checkProbe(neurons int) error {
 
 // RecallStream runs any number of probes.
 func (c *Coordinator) RecallStream(stream pb.HopnetService_RecallStreamServer) error {
-	first, err := stream.Recv()
-	if err != nil {
-		return err
-	}
-	header, scope := first.GetHeader(), c.config.Store.Scope()
+	scope := c.config.Store.Scope()
 	defer scope.Close()
-	if header == nil {
-		return invalid("the first message is the header")
-	}
-	n, err := c.open(stream.Context(), scope, header.Net, header.Execution.GetPartitions())
-	if err != nil {
-		return err
-	}
-	files, err := receive(c, scope, stream.Recv, pb.Part_PART_STATES, pb.Part_PART_KNOWN, pb.Part_PART_INPUT)
+	header, n, files, err := openRuns(stream.Context(), c, scope, stream.Recv, pb.Part_PART_STATES, pb.Part_PART_KNOWN, pb.Part_PART_INPUT)
 	if err != nil {
 		return err
 	}
@@ -118,36 +107,36 @@ func (c *Coordinator) RecallStream(stream pb.HopnetService_RecallStreamServer) e
 	if err != nil {
 		return err
 	}
-	// What is small goes in one message.
+	// The net goes with the first output and the summary with the last, so that a small call takes one message.
 	next := &pb.RecallStreamResponse{Net: n.describe(), Total: uint64(r.end)}
-	flush := func() error {
+	send := func(states []byte) error {
 		message := next
-		next = &pb.RecallStreamResponse{}
+		message.States, next = states, &pb.RecallStreamResponse{}
 		return stream.Send(message)
 	}
+	states := chunker[byte]{size: wire.ChunkSize, send: send}
 	summary, err := c.runDiscrete(stream.Context(), r, func(out discreteOutput) error {
 		for k, state := range out.states {
 			if header.Starts && out.starts != nil {
-				next.States = append(next.States, out.starts[k].Bytes()...)
-			}
-			for next.States = append(next.States, state.Bytes()...); len(next.States) > wire.ChunkSize; {
-				rest := next.States[wire.ChunkSize:]
-				next.States = next.States[:wire.ChunkSize]
-				if err := flush(); err != nil {
+				if err := states.add(out.starts[k].Bytes()); err != nil {
 					return err
 				}
-				next.States = rest
+			}
+			if err := states.add(state.Bytes()); err != nil {
+				return err
 			}
 		}
-		if next.Runs, next.Samples, next.Trace = out.runs, out.samples, out.trace; len(out.runs) > 0 && int(out.runs[len(out.runs)-1].Run) == r.end-1 {
+		next.Runs, next.Samples, next.Trace = out.runs, out.samples, out.trace
+		if len(out.runs) > 0 && int(out.runs[len(out.runs)-1].Run) == r.end-1 {
 			return nil
 		}
-		return flush()
+		return send(states.rest())
 	})
-	if next.Summary = summary; err != nil {
+	if err != nil {
 		return err
 	}
-	return flush()
+	next.Summary = summary
+	return send(states.rest())
 }
 
 // recallOf checks a header against its net and upload.

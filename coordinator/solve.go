@@ -184,12 +184,13 @@ func (s *solving) take(number int, answer problem.Answer, run *pb.SolveRun, port
 	if !s.next.Improved {
 		return nil
 	}
-	const held = wire.ChunkSize / 8
-	for s.best, s.next.Solution = run, answer.Solution; len(s.next.Solution) > held; s.next.Solution = s.next.Solution[held:] {
-		if err := s.send(&pb.SolveResponse{Solution: s.next.Solution[:held]}); err != nil {
-			return err
-		}
+	solution := chunker[int32]{size: wire.ChunkSize / 8, send: func(chunk []int32) error {
+		return s.send(&pb.SolveResponse{Solution: chunk})
+	}}
+	if err := solution.add(answer.Solution); err != nil {
+		return err
 	}
+	s.best, s.next.Solution = run, solution.rest()
 	if err := s.flush(); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/problem"
+	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/store"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -16,8 +17,15 @@ const (
 	portraitNeurons = 1 << 16
 )
 
-func problemNet(scope *store.Scope, p problem.Net) (*net, error) {
-	return passingNet(scope, &pb.NetSpec{Neurons: uint32(p.Neurons), Units: p.Units, Layout: p.Layout}, p.Weights, p.Input)
+// problemNet makes a passing net, whose weights are surveyed and stored like given ones.
+func problemNet(scope *store.Scope, p problem.Net) (n *net, err error) {
+	n = passingCopy(scope, &pb.Manifest{Spec: &pb.NetSpec{Neurons: uint32(p.Neurons), Units: p.Units, Layout: p.Layout}, Divisor: 1})
+	if p.Input != nil {
+		if n.Input, err = writeBytes(scope, raw.Bytes(p.Input)); err != nil {
+			return nil, err
+		}
+	}
+	return n, n.setWeights(p.Weights)
 }
 
 // sharedNet is the net of all runs.

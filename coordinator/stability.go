@@ -15,7 +15,7 @@ import (
 func (c *Coordinator) Stability(ctx context.Context, request *pb.StabilityRequest) (*pb.StabilityResponse, error) {
 	scope := c.config.Store.Scope()
 	defer scope.Close()
-	n, err := c.open(ctx, scope, request.Net, request.Execution.GetPartitions())
+	n, err := c.open(ctx, scope, request.Net, request.Execution)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (n *net) expanded() *net {
 	if n.Layout != pb.Layout_LAYOUT_FACTORED || n.neurons() > mostNeurons || n.patterns() > mostPatterns {
 		return n
 	}
-	dense := (&builder{scope: n.scope}).draft(n.Manifest)
+	dense := passingCopy(n.scope, n.Manifest)
 	dense.Layout = pb.Layout_LAYOUT_DENSE
 	return dense
 }

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -16,8 +17,38 @@ import (
 // upload is the bulk data of a call, in files of its scope.
 type upload map[pb.Part]*pb.File
 
+// uploading is a message of a client's stream, which after its header has chunks.
+type uploading interface{ GetChunk() *pb.Chunk }
+
+// runsHeader is the first message of a call that makes runs on a net.
+type runsHeader interface {
+	comparable
+	GetNet() *pb.NetRef
+	GetExecution() *pb.Execution
+}
+
+// openRuns reads the whole of a client's stream that asks for runs. It opens the net before it takes the upload, so that
+// a wrong name is refused at once.
+func openRuns[H runsHeader, M interface {
+	uploading
+	GetHeader() H
+}](ctx context.Context, c *Coordinator, scope *store.Scope, recv func() (M, error), parts ...pb.Part) (header H, n *net, files upload, err error) {
+	first, err := recv()
+	if err != nil {
+		return header, nil, nil, err
+	}
+	var none H
+	if header = first.GetHeader(); header == none {
+		return header, nil, nil, invalid("the first message is the header")
+	}
+	if n, err = c.open(ctx, scope, header.GetNet(), header.GetExecution()); err == nil {
+		files, err = receive(c, scope, recv, parts...)
+	}
+	return header, n, files, err
+}
+
 // receive spools the chunks of a client's stream until it is closed. Only the given parts are allowed.
-func receive[M interface{ GetChunk() *pb.Chunk }](c *Coordinator, scope *store.Scope, recv func() (M, error), parts ...pb.Part) (upload, error) {
+func receive[M uploading](c *Coordinator, scope *store.Scope, recv func() (M, error), parts ...pb.Part) (upload, error) {
 	writers, size, limit := map[pb.Part]*store.Writer{}, uint64(0), c.uploadLimit()
 	for {
 		message, err := recv()
@@ -81,11 +112,4 @@ func (u upload) vectors(scope *store.Scope, part pb.Part, neurons int, item stri
 		}
 	}
 	return count, err
-}
-
-// write makes a file in a scope.
-func write(scope *store.Scope, fill func(io.Writer) error) (*pb.File, error) {
-	w := scope.Create()
-	err := fill(w)
-	return w.File(), err
 }

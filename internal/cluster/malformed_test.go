@@ -149,3 +149,24 @@ func FuzzRequests(f *testing.F) {
 		}
 	})
 }
+
+func TestARecipeIsNotSplitIntoTooManyPartitions(t *testing.T) {
+	simulate(t, 1, 0, func(t *testing.T, r *rig) {
+		huge := &client.NetSpec{Neurons: 1 << 28}
+		_, err := r.Recall(t.Context(), client.Recall{Recipe: huge, Execution: &client.Execution{Partitions: 1 << 28}})
+		require.ErrorContains(t, err, "partitions are too many")
+	})
+}
+
+func TestAnUnknownOriginIsRefused(t *testing.T) {
+	simulate(t, 1, 0, func(t *testing.T, r *rig) {
+		create(t, r.Client, "glass", glass(8))
+		stream, err := pb.NewHopnetServiceClient(r.connect()).Evolve(t.Context())
+		require.NoError(t, err)
+		header := &pb.EvolveHeader{Net: &pb.NetRef{Net: &pb.NetRef_Name{Name: "glass"}}, Origin: 99}
+		require.NoError(t, stream.Send(&pb.EvolveRequest{Message: &pb.EvolveRequest_Header{Header: header}}))
+		require.NoError(t, stream.CloseSend())
+		_, err = stream.Recv()
+		require.ErrorContains(t, err, "origin 99")
+	})
+}

@@ -37,7 +37,7 @@ func newServer(settings *tls.Config, log *slog.Logger, options ...grpc.ServerOpt
 		if settings != nil && !permitted(roleOf(ctx), method) {
 			return status.Errorf(codes.PermissionDenied, "a %s certificate may not call %s", roleOf(ctx), method)
 		}
-		return coordinator.Status(handle())
+		return coordinator.Coded(handle())
 	}
 	survive := recovery.WithRecoveryHandler(func(value any) error {
 		log.Error("call failed", "cause", value, "stack", string(debug.Stack()))
