@@ -134,6 +134,9 @@ func (o *createOptions) fromPatterns(net *client.NewNet, files []string) error {
 	if err != nil {
 		return err
 	}
+	if first.Width == 0 && o.size != (size{}) {
+		o.warn("%s holds flat rows, so the net gets no shape; --size resizes only pictures", first.Path)
+	}
 	net.Spec.Neurons, net.Spec.Picture = uint32(first.Bits.Len()), o.picture(first)
 	net.Patterns, err = toStore(patterns, o.labels, o.first > 0)
 	return err

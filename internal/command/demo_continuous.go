@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -51,7 +52,7 @@ func (a *app) showCities(ctx context.Context, c *client.Client, w io.Writer) (an
 func (a *app) showQueens(ctx context.Context, c *client.Client, w io.Writer) (any, error) {
 	const n = 5
 	solved, err := c.Solve(ctx, client.Solve{
-		Problem: client.Queens(n), Settings: &client.SolveSettings{Seed: a.seed}, Execution: &client.Execution{Partitions: uint32(a.nodes)},
+		Problem: client.Queens(n), Settings: &client.SolveSettings{Seed: a.seed}, Execution: &client.Execution{Partitions: uint32(cmp.Or(a.partitions, a.nodes))},
 	})
 	if err != nil {
 		return nil, err

@@ -22,15 +22,9 @@ func (a *app) energyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			read, err := a.readStates(args[1:], readingOf(net, 0), net)
+			states, names, err := wholeStates(a.readFor(net, args[1:], readingOf(net, 0)))
 			if err != nil {
 				return err
-			}
-			states := make([]client.State, len(read))
-			for k, state := range read {
-				if states[k] = state.Bits; needsWhole(state) != nil {
-					return needsWhole(state)
-				}
 			}
 			energies, err := c.Energies(ctx, net.Name, states, a.execution(0))
 			if err != nil {
@@ -39,7 +33,7 @@ func (a *app) energyCommand() *cobra.Command {
 			return a.print(map[string]any{"energies": energies}, func(w io.Writer) error {
 				table := display.NewTable("state", "energy")
 				for k, energy := range energies {
-					table.Add(read[k].Name, energy)
+					table.Add(names[k], energy)
 				}
 				fmt.Fprintf(w, "Energies in %s, on %s.\n", net.Name, a.where())
 				return table.Write(w)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -59,7 +60,7 @@ func (a *app) report(ctx context.Context, err error) int {
 		a.warn("interrupted")
 	case s.Code() == codes.Unavailable:
 		a.warn("cannot reach the coordinator at %s: %s", a.server, s.Message())
-		fmt.Fprintln(a.stderr, "Check that it is running, and that --tls-dir is given if and only if it uses TLS.")
+		fmt.Fprintln(a.stderr, reachAdvice(a.server))
 	case remote:
 		a.warn("%s", s.Message())
 	default:
@@ -68,4 +69,12 @@ func (a *app) report(ctx context.Context, err error) int {
 		}
 	}
 	return exit.status
+}
+
+// reachAdvice is the way out when the coordinator at an address does not answer.
+func reachAdvice(address string) string {
+	if _, port, err := net.SplitHostPort(strings.TrimPrefix(address, "dns:///")); err != nil || strings.Contains(port, "/") {
+		return "Give its address as HOST:PORT, such as 127.0.0.1:7400."
+	}
+	return "Check that it is running, and that --tls-dir is given if and only if it uses TLS."
 }

@@ -96,7 +96,7 @@ func (o *evolveOptions) run(ctx context.Context, c *client.Client, args []string
 	request := client.Evolve{Net: net.Name, Repeats: o.runs, Execution: o.execution(o.span), Settings: o.settings()}
 	var failed [4]error
 	request.Potentials, failed[0] = readVectors(o.init, int(net.Neurons))
-	request.Inputs, failed[1] = readVectors(o.externalInput, int(net.Neurons))
+	request.Inputs, failed[1] = readInputs(o.externalInput, net, o.first)
 	request.TimeConstants, failed[2] = readVector(o.timeConstants, int(net.Neurons))
 	request.Probes, failed[3] = o.probes(ctx, c, net, args[1:])
 	if err := cmp.Or(failed[:]...); err != nil {
@@ -126,12 +126,7 @@ func (o *evolveOptions) settings() *client.EvolveSettings {
 // probes are damaged as recall would damage them.
 func (o *evolveOptions) probes(ctx context.Context, c *client.Client, net *client.Net, files []string) (probes []client.State, err error) {
 	if len(files) > 0 {
-		var read []client.State
-		patterns, err := o.readStates(files, readingOf(net, o.first), net)
-		for _, p := range patterns {
-			read, err = append(read, p.Bits), cmp.Or(err, needsWhole(p))
-		}
-		if probes = read; err != nil {
+		if probes, _, err = wholeStates(o.readFor(net, files, readingOf(net, o.first))); err != nil {
 			return nil, err
 		}
 	}

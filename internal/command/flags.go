@@ -74,6 +74,14 @@ func realBetween(least, most float64) func(string) (float64, error) {
 	}
 }
 
+func parseFinite(text string) (float64, error) {
+	x, err := realBetween(-math.MaxFloat64, math.MaxFloat64)(text)
+	if err != nil {
+		return 0, errors.New("it takes a finite number")
+	}
+	return x, nil
+}
+
 // enum is an enumeration of the API.
 type enum interface {
 	~int32
@@ -130,6 +138,18 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// noOtherCommand refuses a word that names none of a command's own, and lists those.
+func noOtherCommand(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, own := range command.Commands() {
+		names = append(names, own.Name())
+	}
+	return fmt.Errorf("%s has no %q; it has %s", command.CommandPath(), args[0], strings.Join(names, ", "))
 }
 
 // onlyWith refuses flags that would do nothing, because what they need is not so.

@@ -96,18 +96,30 @@ func fitsNet(p format.Pattern, net *client.Net) error {
 	return nil
 }
 
-// readStates reads probes, states or masks of a net.
-func (a *app) readStates(paths []string, r reading, net *client.Net) (states []format.Pattern, err error) {
-	for state, err := range a.readPatterns(paths, r) {
-		if err == nil {
-			err = fitsNet(state, net)
+// readFor reads patterns, probes or masks, each of which must fit a net.
+func (a *app) readFor(net *client.Net, paths []string, r reading) iter.Seq2[format.Pattern, error] {
+	patterns := a.readPatterns(paths, r)
+	return func(yield func(format.Pattern, error) bool) {
+		for p, err := range patterns {
+			if err == nil {
+				err = fitsNet(p, net)
+			}
+			if !yield(p, err) || err != nil {
+				return
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
-		states = append(states, state)
 	}
-	return states, nil
+}
+
+// wholeStates gathers states that have no unknown neuron, and their names.
+func wholeStates(patterns iter.Seq2[format.Pattern, error]) (states []client.State, names []string, _ error) {
+	for p, err := range patterns {
+		if err := cmp.Or(err, needsWhole(p)); err != nil {
+			return nil, nil, err
+		}
+		states, names = append(states, p.Bits), append(names, p.Name)
+	}
+	return states, names, nil
 }
 
 func needsWhole(p format.Pattern) error {
@@ -161,6 +173,12 @@ func readVectors(path string, neurons int) ([][]float64, error) {
 		rows = append(rows, array.Values[at:at+neurons])
 	}
 	return rows, nil
+}
+
+// readInputs reads held inputs. Those of the probes that --first leaves out are left out too.
+func readInputs(path string, net *client.Net, first int) ([][]float64, error) {
+	rows, err := readVectors(path, int(net.Neurons))
+	return rows[:min(len(rows), cmp.Or(first, len(rows)))], err
 }
 
 // readVector reads one value for each neuron, or returns nil if the path is empty.

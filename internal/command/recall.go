@@ -26,7 +26,7 @@ type recallOptions struct {
 	window, span, every, maxDistance int
 	flip, fraction, temperature      float64
 	schedule                         pb.Schedule
-	order                            []uint
+	order                            []int
 	known, externalInput             string
 	out, outDir, trace, record, plot string
 	plotCurves                       bool
@@ -53,8 +53,7 @@ With no probe, --runs starts from random states.`,
 	positive(flags, &o.runs, "runs", 0, "runs from each probe, each with orders and noise of its own (default 1)")
 	flags.StringVar(&o.known, "known", "", "a `file` with one mask or one for each probe, in which on means held")
 	enumFlag(command, &o.schedule, "schedule", "", "the order of updates")
-	flags.UintSliceVar(&o.order, "order", nil, "`neurons` to update first, such as 2,1")
-	flags.Lookup("order").DefValue = ""
+	sequenceFlag(flags, &o.order, "order", wholeBetween(0, math.MaxInt32), "`neurons` to update first, such as 2,1")
 	realFlag(flags, &o.fraction, "fraction", 0.5, 1e-9, 1, "under partial, the chance that a neuron updates")
 	wholeFlag(flags, &o.delay, "delay", 0, 0, "under stale, how many sweeps before this one began the other partitions are seen")
 	realFlag(flags, &o.temperature, "temperature", 0, 0, 1e150, "the temperature of the heat bath")
@@ -151,20 +150,17 @@ func (r *recalling) prepare(ctx context.Context, files []string) (err error) {
 		},
 	}
 	for _, neuron := range r.order {
-		r.request.Settings.Order = append(r.request.Settings.Order, uint32(min(neuron, math.MaxUint32)))
+		r.request.Settings.Order = append(r.request.Settings.Order, uint32(neuron))
 	}
 	if r.flags.Changed("max-distance") && r.net.Patterns == 0 {
 		return usagef("--max-distance is from the stored patterns, and net %q has none", r.net.Name)
 	}
-	if r.request.Inputs, err = readVectors(r.externalInput, int(r.net.Neurons)); err != nil {
+	if r.request.Inputs, err = readInputs(r.externalInput, r.net, r.first); err != nil {
 		return err
 	}
 	if r.known != "" {
-		masks, err := r.readStates([]string{r.known}, reading{first: r.first, size: readingOf(r.net, 0).size}, r.net)
-		for _, mask := range masks {
-			r.request.Known, err = append(r.request.Known, mask.Bits), cmp.Or(err, needsWhole(mask))
-		}
-		if err != nil {
+		masks := r.readFor(r.net, []string{r.known}, reading{first: r.first, size: readingOf(r.net, 0).size})
+		if r.request.Known, _, err = wholeStates(masks); err != nil {
 			return err
 		}
 	}
@@ -178,9 +174,12 @@ func (r *recalling) prepare(ctx context.Context, files []string) (err error) {
 	if len(files) == 0 {
 		return nil
 	}
-	probes, err := r.readStates(files, readingOf(r.net, r.first), r.net)
-	if err != nil {
-		return err
+	var probes []format.Pattern
+	for probe, err := range r.readFor(r.net, files, readingOf(r.net, r.first)) {
+		if err != nil {
+			return err
+		}
+		probes = append(probes, probe)
 	}
 	return r.takeProbes(probes)
 }
@@ -210,9 +209,12 @@ func (r *recalling) takeProbes(probes []format.Pattern) error {
 	return nil
 }
 
+// probeOf is the index of a run's probe.
+func (r *recalling) probeOf(run uint64) int { return int(run) / max(r.runs, 1) }
+
 // probeName names a run's probe.
 func (r *recalling) probeName(run uint64) string {
-	probe := int(run) / max(r.runs, 1)
+	probe := r.probeOf(run)
 	switch {
 	case probe < len(r.probes) && r.probes[probe] != "":
 		return r.probes[probe]
@@ -264,10 +266,9 @@ func (r *recalling) probeCount() int {
 	return max(len(r.request.Probes), 1)
 }
 
-// probeDistances is each run's distance, at its start, from the nearest pattern. It is nil if that is not wanted, or if
-// neurons are held: then the unknown ones say nothing, and the held ones keep their distance to the end.
+// probeDistances is each run's distance, at its start, from the nearest pattern. It is nil if that is not wanted.
 func (r *recalling) probeDistances(ctx context.Context) (distances []uint32, err error) {
-	if !r.flags.Changed("max-distance") || len(r.request.Known) > 0 {
+	if !r.flags.Changed("max-distance") {
 		return nil, nil
 	}
 	err = r.client.Measure(ctx, r.request, func(run client.Run) error {
@@ -275,4 +276,10 @@ func (r *recalling) probeDistances(ctx context.Context) (distances []uint32, err
 		return nil
 	})
 	return distances, err
+}
+
+// holds reports whether a run has held neurons.
+func (r *recalling) holds(run uint64) bool {
+	masks := r.request.Known
+	return len(masks) > 0 && masks[r.probeOf(run)%len(masks)].Count() > 0
 }

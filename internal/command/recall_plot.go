@@ -16,7 +16,6 @@ import (
 
 const (
 	sheetRows = 40
-	curveRuns = 8
 	gifFrames = 48
 )
 
@@ -80,11 +79,9 @@ func (r *recalling) drawSheet(ctx context.Context, w io.Writer) error {
 
 // firstRuns is a request for up to so many of the first runs. They come out as they did among all.
 func (r *recalling) firstRuns(runs int) client.Recall {
-	request, probes := r.request, 1
-	request.Settings, request.Starts = proto.CloneOf(request.Settings), true
-	if request.Repeats = min(request.Repeats, runs); r.runs <= 1 {
-		probes = min(runs, r.probeCount())
-	}
+	request := r.request
+	request.Settings, request.Starts, request.Repeats = proto.CloneOf(request.Settings), true, min(request.Repeats, runs)
+	probes := min(runs/max(request.Repeats, 1), r.probeCount())
 	request.First, request.Probes = probes, request.Probes[:min(probes, len(request.Probes))]
 	request.Known, request.Inputs = request.Known[:min(probes, len(request.Known))], request.Inputs[:min(probes, len(request.Inputs))]
 	return request
@@ -113,7 +110,7 @@ func (r *recalling) animate(ctx context.Context, w io.Writer) error {
 
 // curves is the energy and overlap of the first runs over their sweeps.
 func (r *recalling) curves(ctx context.Context) (chart.Figure, error) {
-	request := r.firstRuns(curveRuns)
+	request := r.firstRuns(namedSeries)
 	request.Settings.Record = &pb.Record{Every: uint32(r.every), Energy: true}
 	energy := chart.XY{X: chart.Axis{Label: "sweep"}, Y: chart.Axis{Label: "energy"}}
 	overlap := chart.XY{X: energy.X, Y: chart.Axis{Label: "overlap with the nearest pattern", Include: []float64{0, 1}}}

@@ -82,8 +82,9 @@ func (r *recalling) runOf(run client.Run, probeDistances []uint32) runJSON {
 		return j
 	}
 	j.Nearest = &nearestJSON{Index: n.Index, Distance: n.Distance, Name: n.Name, Label: n.Label, RunnerUp: n.RunnerUp}
+	// Unknown neurons say nothing at the start, and held ones keep their distance to the end.
 	distance := n.Distance
-	if probeDistances != nil {
+	if probeDistances != nil && !r.holds(run.Run.Run) {
 		distance = probeDistances[run.Run.Run]
 	}
 	switch {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,7 +55,7 @@ func (a *app) solveCommand() *cobra.Command {
 		Long: `Turn a problem into a net, run it several times, and print the best answer.
 Each answer is read from the net's state as it is, and checked against the instance. The status is 3 if none is valid.
 Ctrl-C prints the best so far.`,
-		Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		Args: noOtherCommand, RunE: func(*cobra.Command, []string) error {
 			return errors.New("name a problem, such as: hopctl solve queens 8")
 		},
 	}
@@ -66,8 +65,8 @@ Ctrl-C prints the best so far.`,
 	positive(flags, &o.steps, "steps", 0, "the length of a run (default by the problem)")
 	positive(flags, &o.steps, "sweeps", 0, "the same as --steps")
 	flags.DurationVar(&o.timeLimit, "time-limit", 0, "stop after so long, such as 10s; without --steps, annealing fills the time")
-	realFlag(flags, &o.target, "target", 0, -math.MaxFloat64, math.MaxFloat64, "stop at the first answer this good")
-	flags.Float64SliceVar(&o.coefficients, "coefficients", nil, "a classic method's first `coefficients`, such as 500,500,200,500")
+	flags.Var(parsed[float64]{value: &o.target, kind: "float", parse: parseFinite}, "target", "stop at the first answer this good")
+	sequenceFlag(flags, &o.coefficients, "coefficients", parseFinite, "a classic method's first `coefficients`, such as 500,500,200,500")
 	realFlag(flags, &o.temperature, "temperature", 0, 0, 1e150, "the temperature of the noise, or where annealing starts")
 	realFlag(flags, &o.finalTemperature, "final-temperature", 0, 0, 1e150, "the temperature at the end")
 	realFlag(flags, &o.tolerance, "tolerance", 0, 0, maxSetting, "the |du/dt| below which a classic net is frozen; 0 is never")

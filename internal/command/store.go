@@ -25,11 +25,8 @@ A net under the auto rule chooses its rule again.`,
 				return err
 			}
 			r := readingOf(net, first)
-			patterns := a.readPatterns(args[1:], r)
+			patterns := a.readFor(net, args[1:], r)
 			sample, err := firstOf(patterns)
-			if err == nil {
-				err = fitsNet(sample, net)
-			}
 			if err != nil {
 				return err
 			}

@@ -29,7 +29,7 @@ func (a *app) studyCommand() *cobra.Command {
 		Long: `Measure how nets behave over ranges of parameters.
 A study prints a row for each point, with standard errors, and writes its CSV files as it goes. Lists are
 comma-separated. The nets that a study makes are normalised, new in each trial, and never saved.`,
-		Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		Args: noOtherCommand, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	for _, kind := range []*cobra.Command{a.capacityCommand(), a.parallelCommand(), a.phaseCommand(), a.asymmetryCommand()} {
 		kind.Flags().SortFlags = false
