@@ -8,7 +8,6 @@ package client
 import (
 	"context"
 	"errors"
-	"io"
 	"sync/atomic"
 	"time"
 
@@ -134,53 +133,4 @@ func unary[Request, Reply any](ctx context.Context, c *Client, call func(context
 // Status describes the cluster.
 func (c *Client) Status(ctx context.Context) (*Status, error) {
 	return unary(ctx, c, c.api.Status, &pb.StatusRequest{})
-}
-
-// uploader sends bulk data in chunks. After an error it does nothing.
-type uploader struct {
-	send    func(*pb.Chunk) error
-	pending map[pb.Part][]byte
-	err     error
-}
-
-func newUploader(send func(*pb.Chunk) error) *uploader {
-	return &uploader{send: send, pending: map[pb.Part][]byte{}}
-}
-
-func (u *uploader) write(part pb.Part, data []byte) {
-	for len(data) > 0 && u.err == nil {
-		n := min(len(data), wire.ChunkSize-len(u.pending[part]))
-		if u.pending[part], data = append(u.pending[part], data[:n]...), data[n:]; len(u.pending[part]) == wire.ChunkSize {
-			u.err = u.send(&pb.Chunk{Part: part, Data: u.pending[part]})
-			u.pending[part] = make([]byte, 0, wire.ChunkSize)
-		}
-	}
-}
-
-// finish sends what is left. A stream that the server has ended is no error here: its cause comes with the reply.
-func (u *uploader) finish() error {
-	for part, data := range u.pending {
-		if len(data) > 0 && u.err == nil {
-			u.err = u.send(&pb.Chunk{Part: part, Data: data})
-		}
-	}
-	if errors.Is(u.err, io.EOF) {
-		return nil
-	}
-	return u.err
-}
-
-// receiveAll hands each message of a stream to take, until the stream ends.
-func receiveAll[Message any](recv func() (Message, error), take func(Message) error) error {
-	for {
-		message, err := recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := take(message); err != nil {
-			return final{err}
-		}
-	}
 }

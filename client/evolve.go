@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -66,24 +67,15 @@ func (c *Client) Evolve(ctx context.Context, e Evolve) ([]ContinuousRun, error) 
 func (c *Client) WatchEvolve(ctx context.Context, e Evolve, w EvolveWatcher) (*Summary, error) {
 	call := &evolving{EvolveWatcher: w, header: e.header()}
 	err := c.retry(ctx, func(ctx context.Context) error {
-		stream, err := c.api.Evolve(ctx)
-		if err != nil {
-			return err
-		}
-		u := newUploader(func(chunk *pb.Chunk) error {
-			return stream.Send(&pb.EvolveRequest{Message: &pb.EvolveRequest_Chunk{Chunk: chunk}})
-		})
-		u.err = stream.Send(&pb.EvolveRequest{Message: &pb.EvolveRequest_Header{Header: call.header}})
-		if err := e.upload(u, int(call.header.Neurons)); err != nil {
-			return err
-		}
-		if err := stream.CloseSend(); err != nil {
-			return err
-		}
 		call.activations, call.skip = nil, call.taken
-		return receiveAll(stream.Recv, call.take)
+		header := &pb.EvolveRequest{Message: &pb.EvolveRequest_Header{Header: call.header}}
+		return exchange(ctx, c.api.Evolve, header, evolveChunk, e.upload, call.take)
 	})
 	return call.summary, err
+}
+
+func evolveChunk(chunk *pb.Chunk) *pb.EvolveRequest {
+	return &pb.EvolveRequest{Message: &pb.EvolveRequest_Chunk{Chunk: chunk}}
 }
 
 func (e Evolve) header() *pb.EvolveHeader {
@@ -102,7 +94,8 @@ func (e Evolve) header() *pb.EvolveHeader {
 	return header
 }
 
-func (e Evolve) upload(u *uploader, neurons int) error {
+func (e Evolve) upload(u *uploader) error {
+	neurons := int(e.header().Neurons)
 	for _, potentials := range e.Potentials {
 		if err := checkLength("row of potentials", len(potentials), neurons); err != nil {
 			return err
@@ -110,7 +103,7 @@ func (e Evolve) upload(u *uploader, neurons int) error {
 		u.write(pb.Part_PART_POTENTIALS, raw.Bytes(potentials))
 	}
 	u.write(pb.Part_PART_TIME_CONSTANTS, raw.Bytes(e.TimeConstants))
-	return Recall{Probes: e.Probes, Inputs: e.Inputs}.upload(u, neurons)
+	return cmp.Or(u.writeStates(pb.Part_PART_STATES, e.Probes, neurons), u.writeInputs(e.Inputs, neurons))
 }
 
 // evolving is what a call remembers across retries. A retry resumes at the first run that has not ended.

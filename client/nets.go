@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"iter"
-	"math"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -107,18 +106,18 @@ func (c *Client) put(ctx context.Context, header *pb.PutNetHeader, net NewNet) (
 		if err != nil {
 			return err
 		}
-		u := newUploader(func(chunk *pb.Chunk) error {
-			return stream.Send(&pb.PutNetRequest{Message: &pb.PutNetRequest_Chunk{Chunk: chunk}})
-		})
-		u.err = stream.Send(&pb.PutNetRequest{Message: &pb.PutNetRequest_Header{Header: header}})
-		// On an error the stream is cancelled and not closed, so the coordinator commits nothing.
-		if err := net.upload(u); err != nil {
+		first := &pb.PutNetRequest{Message: &pb.PutNetRequest_Header{Header: header}}
+		if err := upload(stream.Send, first, putChunk, net.upload); err != nil {
 			return err
 		}
 		change, err = stream.CloseAndRecv()
 		return err
 	})
 	return change, err
+}
+
+func putChunk(chunk *pb.Chunk) *pb.PutNetRequest {
+	return &pb.PutNetRequest{Message: &pb.PutNetRequest_Chunk{Chunk: chunk}}
 }
 
 func (net NewNet) upload(u *uploader) error {
@@ -141,14 +140,12 @@ func (net NewNet) upload(u *uploader) error {
 	}
 	if net.Entries != nil {
 		for entry := range net.Entries {
-			u.writeEntry(entry)
+			if u.writeEntry(entry); u.err != nil {
+				break
+			}
 		}
 	}
-	return u.finish()
-}
-
-func (u *uploader) writeEntry(e Entry) {
-	u.write(pb.Part_PART_ENTRIES, raw.Bytes([]uint64{uint64(e.Row) | uint64(e.Column)<<32, math.Float64bits(e.Weight)}))
+	return nil
 }
 
 func uploadPatterns(u *uploader, patterns Patterns, neurons int) error {
@@ -167,13 +164,6 @@ func uploadPatterns(u *uploader, patterns Patterns, neurons int) error {
 		if u.write(pb.Part_PART_PATTERNS, pattern.Bits.Bytes()); u.err != nil {
 			break
 		}
-	}
-	return nil
-}
-
-func checkLength(what string, length, wanted int) error {
-	if length != wanted {
-		return status.Errorf(codes.InvalidArgument, "a %s has %d neurons, where %d are needed", what, length, wanted)
 	}
 	return nil
 }

@@ -1,10 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
-	"github.com/hopnet-project/hopnet/internal/raw"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -113,22 +113,16 @@ func (r Recall) header() *pb.RecallHeader {
 	return header
 }
 
-func (r Recall) upload(u *uploader, neurons int) error {
-	for part, states := range map[pb.Part][]State{pb.Part_PART_STATES: r.Probes, pb.Part_PART_KNOWN: r.Known} {
-		for _, state := range states {
-			if err := checkLength("probe or mask", state.Len(), neurons); err != nil {
-				return err
-			}
-			u.write(part, state.Bytes())
-		}
-	}
-	for _, input := range r.Inputs {
-		if err := checkLength("held input", len(input), neurons); err != nil {
-			return err
-		}
-		u.write(pb.Part_PART_INPUT, raw.Bytes(input))
-	}
-	return u.finish()
+func (r Recall) upload(u *uploader) error {
+	neurons := int(r.header().Neurons)
+	return cmp.Or(
+		u.writeStates(pb.Part_PART_STATES, r.Probes, neurons), u.writeStates(pb.Part_PART_KNOWN, r.Known, neurons),
+		u.writeInputs(r.Inputs, neurons),
+	)
+}
+
+func recallChunk(chunk *pb.Chunk) *pb.RecallStreamRequest {
+	return &pb.RecallStreamRequest{Message: &pb.RecallStreamRequest_Chunk{Chunk: chunk}}
 }
 
 // recalling is what a recall remembers across retries. A retry resumes at the first run that has not ended, which
@@ -146,22 +140,9 @@ type recalling struct {
 func (c *Client) recall(ctx context.Context, r Recall, header *pb.RecallHeader, w Watcher) (*Summary, error) {
 	call := &recalling{Watcher: w, header: header}
 	err := c.retry(ctx, func(ctx context.Context) error {
-		stream, err := c.api.RecallStream(ctx)
-		if err != nil {
-			return err
-		}
-		u := newUploader(func(chunk *pb.Chunk) error {
-			return stream.Send(&pb.RecallStreamRequest{Message: &pb.RecallStreamRequest_Chunk{Chunk: chunk}})
-		})
-		u.err = stream.Send(&pb.RecallStreamRequest{Message: &pb.RecallStreamRequest_Header{Header: header}})
-		if err := r.upload(u, int(header.Neurons)); err != nil {
-			return err
-		}
-		if err := stream.CloseSend(); err != nil {
-			return err
-		}
 		call.states, call.skip = nil, call.taken
-		return receiveAll(stream.Recv, call.take)
+		first := &pb.RecallStreamRequest{Message: &pb.RecallStreamRequest_Header{Header: header}}
+		return exchange(ctx, c.api.RecallStream, first, recallChunk, r.upload, call.take)
 	})
 	return call.summary, err
 }

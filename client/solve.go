@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/hopnet-project/hopnet/internal/raw"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -17,59 +16,6 @@ type SolveSettings = pb.SolveSettings
 
 // SolveRun is the end of a run, checked against the instance.
 type SolveRun = pb.SolveRun
-
-// TspOptions is the method, and the cities' places.
-type TspOptions = pb.Tsp
-
-// Problem is an instance, which the functions of this file make.
-type Problem struct {
-	header  *pb.SolveHeader // with only its problem
-	matrix  []float64
-	vector  []float64
-	entries []Entry
-}
-
-// Tsp asks for a short tour, given the distance from each city to each, row by row. The options may be nil.
-func Tsp(distances []float64, options *TspOptions) Problem {
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Tsp{Tsp: options}}, matrix: distances}
-}
-
-// Queens asks for n queens on a board of that side, none attacking another.
-func Queens(n uint32) Problem {
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Queens{Queens: &pb.Queens{Size: n}}}}
-}
-
-// OneHot asks for one winner among n neurons.
-func OneHot(n uint32) Problem {
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_OneHot{OneHot: &pb.OneHot{Size: n}}}}
-}
-
-// Assignment asks for a different column for each row of the costs, with the least or the largest total.
-func Assignment(costs []float64, columns uint32, maximize bool) Problem {
-	spec := &pb.Assignment{Columns: columns, Maximize: maximize}
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Assignment{Assignment: spec}}, matrix: costs}
-}
-
-// Conversion asks for each value's code, which is the objective of its run.
-func Conversion(values []float64, bits uint32, symmetric bool) Problem {
-	spec := &pb.Converter{Bits: bits, Symmetric: symmetric}
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_Converter{Converter: spec}}, vector: values}
-}
-
-// IndependentSet asks for many vertices, or heavy ones if there are weights, with no edge between them. Edges count
-// vertices from 0.
-func IndependentSet(spec *pb.IndependentSet, edges []Entry, weights []float64) Problem {
-	return Problem{header: &pb.SolveHeader{Problem: &pb.SolveHeader_IndependentSet{IndependentSet: spec}}, entries: edges, vector: weights}
-}
-
-func (p Problem) upload(u *uploader) error {
-	u.write(pb.Part_PART_WEIGHTS, raw.Bytes(p.matrix))
-	u.write(pb.Part_PART_INPUT, raw.Bytes(p.vector))
-	for _, e := range p.entries {
-		u.writeEntry(e)
-	}
-	return u.finish()
-}
 
 // Solve is a problem, and how to solve it.
 type Solve struct {
@@ -115,25 +61,16 @@ func (c *Client) Solve(ctx context.Context, s Solve) (*Solved, error) {
 		if limit := s.Settings.GetTimeLimit().AsDuration(); limit > 0 {
 			header.Settings.TimeLimit = durationpb.New(max(limit-time.Since(began), 1))
 		}
-		stream, err := c.api.Solve(ctx)
-		if err != nil {
-			return err
-		}
-		u := newUploader(func(chunk *pb.Chunk) error {
-			return stream.Send(&pb.SolveRequest{Message: &pb.SolveRequest_Chunk{Chunk: chunk}})
-		})
-		u.err = stream.Send(&pb.SolveRequest{Message: &pb.SolveRequest_Header{Header: header}})
-		if err := s.Problem.upload(u); err != nil {
-			return err
-		}
-		if err := stream.CloseSend(); err != nil {
-			return err
-		}
-		return receiveAll(stream.Recv, call.take)
+		first := &pb.SolveRequest{Message: &pb.SolveRequest_Header{Header: header}}
+		return exchange(ctx, c.api.Solve, first, solveChunk, s.Problem.upload, call.take)
 	})
 	call.begin(nil)
 	call.kept.Summary, call.kept.OutOfTime = call.last.GetSummary(), call.last.GetOutOfTime()
 	return call.kept, err
+}
+
+func solveChunk(chunk *pb.Chunk) *pb.SolveRequest {
+	return &pb.SolveRequest{Message: &pb.SolveRequest_Chunk{Chunk: chunk}}
 }
 
 // solving gathers the attempts of a call.
