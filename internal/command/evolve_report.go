@@ -24,15 +24,7 @@ type evolveRunJSON struct {
 	Outcome string       `json:"outcome"`
 	Steps   uint32       `json:"steps"`
 	Energy  *float64     `json:"energy"`
-	Nearest *reachedJSON `json:"nearest,omitempty"`
-}
-
-// reachedJSON is the stored pattern that is nearest to the signs of a run's end.
-type reachedJSON struct {
-	Index    uint32 `json:"index"`
-	Distance uint32 `json:"distance"`
-	Name     string `json:"name,omitempty"`
-	Label    string `json:"label,omitempty"`
+	Nearest *nearestJSON `json:"nearest,omitempty"` // to the signs of the run's end
 }
 
 // evolving is one evolve command on its net.
@@ -105,8 +97,8 @@ func (e *evolving) watch(ctx context.Context, request client.Evolve) error {
 }
 
 func (e *evolving) begin(net *client.Net, runs int, settings *client.EvolveSettings) (err error) {
-	if net.Fingerprint != e.net.Fingerprint {
-		return fmt.Errorf("net %q was changed while its starts were read; run the command again", net.Name)
+	if err := checkUnchanged(e.net, net); err != nil {
+		return err
 	}
 	e.result.Activation, e.result.Gain, e.result.Dt = word(settings.Activation), settings.Gain, settings.Dt
 	if settings.Activation == client.Sigmoid {
@@ -142,7 +134,7 @@ func (e *evolving) findNearest(ctx context.Context) error {
 	}
 	return e.client.Measure(ctx, client.Recall{Net: e.net.Name, Probes: e.ends, Execution: e.execution(0)}, func(run client.Run) error {
 		if n := run.Nearest; n != nil {
-			e.result.Runs[run.Run.Run].Nearest = &reachedJSON{n.Index, n.Distance, n.Name, n.Label}
+			e.result.Runs[run.Run.Run].Nearest = &nearestJSON{Index: n.Index, Distance: n.Distance, Name: n.Name, Label: n.Label}
 		}
 		return nil
 	})

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/display"
-	"github.com/hopnet-project/hopnet/internal/format"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -76,14 +75,4 @@ func exportPatterns(ctx context.Context, c *client.Client, net *client.Net, file
 		return err
 	}
 	return c.ExportPatterns(ctx, net, nil, write)
-}
-
-// createStates starts an int8 array with a row for each state.
-func createStates(files *outputs, path string, rows, neurons int, off int8) (func(client.State) error, error) {
-	out, err := createArray[int8](files, path, rows, neurons)
-	row := make([]int8, neurons)
-	return func(state client.State) error {
-		format.Unpack(row, state, off)
-		return out.WriteRow(row)
-	}, err
 }

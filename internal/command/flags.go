@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // parsed is a flag's value that a function reads and checks.
@@ -82,54 +80,6 @@ func parseFinite(text string) (float64, error) {
 	return x, nil
 }
 
-// enum is an enumeration of the API.
-type enum interface {
-	~int32
-	Descriptor() protoreflect.EnumDescriptor
-}
-
-// word is a value as users write it: SCHEDULE_RANDOM is "random", OUTCOME_FIXED_POINT "fixed-point", and zero "".
-func word[E enum](value E) string {
-	values := value.Descriptor().Values()
-	named := values.ByNumber(protoreflect.EnumNumber(value))
-	if named == nil || value == 0 {
-		return ""
-	}
-	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
-	return strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(string(named.Name()), prefix)), "_", "-")
-}
-
-// words lists an enumeration's values by number. Zero has the given word, and none if that is empty.
-func words[E enum](zero string) []string {
-	list := []string{zero}
-	for value := E(1); word(value) != ""; value++ {
-		list = append(list, word(value))
-	}
-	return list
-}
-
-func choices(list []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(word string) bool { return word == "" })
-}
-
-// parseWord reads one of words.
-func parseWord[E enum](text, zero string) (E, error) {
-	list := words[E](zero)
-	if at := slices.Index(list, strings.ToLower(text)); at >= 0 && text != "" {
-		return E(at), nil
-	}
-	return 0, errors.New("it takes one of " + strings.Join(choices(list), ", "))
-}
-
-// enumFlag adds a flag for an enumeration, with its choices in the help and in completion. zero is the word for the
-// zero value, if users may write it.
-func enumFlag[E enum](command *cobra.Command, to *E, name, zero, usage string) {
-	list := choices(words[E](zero))
-	value := parsed[E]{to, "name", func(text string) (E, error) { return parseWord[E](text, zero) }, word[E]}
-	command.Flags().Var(value, name, usage+": "+strings.Join(list, ", "))
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
-
 // arguments checks the number of a command's arguments; most is -1 for any number.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
@@ -149,7 +99,7 @@ func noOtherCommand(command *cobra.Command, args []string) error {
 	for _, own := range command.Commands() {
 		names = append(names, own.Name())
 	}
-	return fmt.Errorf("%s has no %q; it has %s", command.CommandPath(), args[0], strings.Join(names, ", "))
+	return fmt.Errorf("%s has no %q; it has %s", command.Name(), args[0], strings.Join(names, ", "))
 }
 
 // onlyWith refuses flags that would do nothing, because what they need is not so.
@@ -160,4 +110,12 @@ func onlyWith(flags *pflag.FlagSet, so bool, needs string, names ...string) erro
 		}
 	}
 	return nil
+}
+
+// ifGiven is a flag's value, or nil if it was not given.
+func ifGiven[T any](flags *pflag.FlagSet, name string, value T) *T {
+	if !flags.Changed(name) {
+		return nil
+	}
+	return &value
 }

@@ -96,6 +96,14 @@ func fitsNet(p format.Pattern, net *client.Net) error {
 	return nil
 }
 
+// checkUnchanged refuses a run on another revision than the one that its inputs were read for.
+func checkUnchanged(described, running *client.Net) error {
+	if running.Fingerprint != described.Fingerprint {
+		return fmt.Errorf("net %q was changed while the command read its inputs; run it again", running.Name)
+	}
+	return nil
+}
+
 // readFor reads patterns, probes or masks, each of which must fit a net.
 func (a *app) readFor(net *client.Net, paths []string, r reading) iter.Seq2[format.Pattern, error] {
 	patterns := a.readPatterns(paths, r)
@@ -153,41 +161,4 @@ func toStore(patterns iter.Seq2[format.Pattern, error], labelFile string, cut bo
 			yield(client.Pattern{}, &format.Error{Path: labelFile, Cause: fmt.Sprintf("it has %s for %s", count(len(labels), "label"), count(n, "pattern"))})
 		}
 	}, nil
-}
-
-// readVectors reads rows with a value for each neuron. One row may also be written as a column, or in the net's shape.
-// There are none if the path is empty.
-func readVectors(path string, neurons int) ([][]float64, error) {
-	if path == "" {
-		return nil, nil
-	}
-	array, err := format.ReadArray(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(array.Values) != neurons && array.Columns != neurons {
-		return nil, &format.Error{Path: path, Cause: fmt.Sprintf("it has %dx%d values, and the net has %d neurons", array.Rows, array.Columns, neurons)}
-	}
-	var rows [][]float64
-	for at := 0; at < len(array.Values); at += neurons {
-		rows = append(rows, array.Values[at:at+neurons])
-	}
-	return rows, nil
-}
-
-// readInputs reads held inputs. Those of the probes that --first leaves out are left out too.
-func readInputs(path string, net *client.Net, first int) ([][]float64, error) {
-	rows, err := readVectors(path, int(net.Neurons))
-	return rows[:min(len(rows), cmp.Or(first, len(rows)))], err
-}
-
-// readVector reads one value for each neuron, or returns nil if the path is empty.
-func readVector(path string, neurons int) ([]float64, error) {
-	rows, err := readVectors(path, neurons)
-	if len(rows) > 1 {
-		return nil, &format.Error{Path: path, Cause: fmt.Sprintf("it has %d rows; a net takes one value for each neuron", len(rows))}
-	} else if len(rows) == 0 {
-		return nil, err
-	}
-	return rows[0], nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/chart"
 	"github.com/hopnet-project/hopnet/internal/display"
 	"github.com/hopnet-project/hopnet/internal/format"
@@ -42,6 +43,16 @@ func createArray[T int8 | float32 | float64](o *outputs, path string, rows, colu
 	return start(o, path, func() (*format.ArrayWriter[T], error) { return format.CreateArray[T](path, rows, columns) })
 }
 
+// createStates starts an int8 array with a row for each state.
+func createStates(files *outputs, path string, rows, neurons int, off int8) (func(client.State) error, error) {
+	out, err := createArray[int8](files, path, rows, neurons)
+	row := make([]int8, neurons)
+	return func(state client.State) error {
+		format.Unpack(row, state, off)
+		return out.WriteRow(row)
+	}, err
+}
+
 // createCSV returns nil if the path is empty.
 func (o *outputs) createCSV(path string, columns ...string) (*display.CSV, error) {
 	if path == "" {
@@ -65,6 +76,14 @@ func (o *outputs) createChart(path string) (func(chart.Figure) error, error) {
 	}
 	file, err := o.create(path)
 	return func(figure chart.Figure) error { return figure.Write(file, kind) }, err
+}
+
+// withdraw takes back a file that was started, and leaves it to the caller to discard.
+func (o *outputs) withdraw(path string) pending {
+	at := slices.Index(o.paths, path)
+	file := o.files[at]
+	o.paths, o.files = slices.Delete(o.paths, at, at+1), slices.Delete(o.files, at, at+1)
+	return file
 }
 
 func (o *outputs) commit() error {

@@ -3,18 +3,15 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/display"
-	"github.com/hopnet-project/hopnet/internal/format"
-	"github.com/hopnet-project/hopnet/internal/random"
+	"github.com/hopnet-project/hopnet/internal/picture"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -139,91 +136,6 @@ func (o *recallOptions) run(ctx context.Context, c *client.Client, args []string
 	return o.print(r.result, func(w io.Writer) error { return r.write(ctx, w) })
 }
 
-// prepare reads the inputs.
-func (r *recalling) prepare(ctx context.Context, files []string) (err error) {
-	r.request = client.Recall{
-		Net: r.net.Name, Stored: r.stored, First: r.first, Repeats: r.runs, Flip: r.flip, Execution: r.execution(r.span),
-		Starts: r.plot != "" || !r.json && r.net.Spec.GetPicture() != nil,
-		Settings: &client.RecallSettings{
-			Schedule: r.schedule, Fraction: r.fraction, Delay: uint32(r.delay), Temperature: r.temperature,
-			Sweeps: uint32(r.sweeps), Window: uint32(r.window), Seed: r.seed,
-		},
-	}
-	for _, neuron := range r.order {
-		r.request.Settings.Order = append(r.request.Settings.Order, uint32(neuron))
-	}
-	if r.flags.Changed("max-distance") && r.net.Patterns == 0 {
-		return usagef("--max-distance is from the stored patterns, and net %q has none", r.net.Name)
-	}
-	if r.request.Inputs, err = readInputs(r.externalInput, r.net, r.first); err != nil {
-		return err
-	}
-	if r.known != "" {
-		masks := r.readFor(r.net, []string{r.known}, reading{first: r.first, size: readingOf(r.net, 0).size})
-		if r.request.Known, _, err = wholeStates(masks); err != nil {
-			return err
-		}
-	}
-	if r.stored {
-		names, err := r.client.Names(ctx, r.net)
-		for _, name := range names {
-			r.probes = append(r.probes, name.Name)
-		}
-		return err
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	var probes []format.Pattern
-	for probe, err := range r.readFor(r.net, files, readingOf(r.net, r.first)) {
-		if err != nil {
-			return err
-		}
-		probes = append(probes, probe)
-	}
-	return r.takeProbes(probes)
-}
-
-// takeProbes holds the neurons that a partial probe gives. The others start at random, which favours no pattern.
-func (r *recalling) takeProbes(probes []format.Pattern) error {
-	partial := slices.IndexFunc(probes, func(p format.Pattern) bool { return p.Known.Len() > 0 })
-	if partial >= 0 && r.known != "" {
-		return badPattern(probes[partial], "it marks unknown neurons with ?, and so does --known; use one of the two")
-	}
-	for k, p := range probes {
-		r.request.Probes, r.probes = append(r.request.Probes, p.Bits), append(r.probes, p.Name)
-		if partial < 0 {
-			continue
-		}
-		if p.Known.Len() == 0 {
-			r.request.Known = append(r.request.Known, client.NewState(p.Bits.Len()))
-			continue
-		}
-		key := random.New(r.seed, random.Start).With(k)
-		for w, known := range p.Known.Words() {
-			p.Bits.Words()[w] = p.Bits.Words()[w]&known | key.Uint64(uint64(w))&^known
-		}
-		p.Bits.Trim()
-		r.request.Known = append(r.request.Known, p.Known)
-	}
-	return nil
-}
-
-// probeOf is the index of a run's probe.
-func (r *recalling) probeOf(run uint64) int { return int(run) / max(r.runs, 1) }
-
-// probeName names a run's probe.
-func (r *recalling) probeName(run uint64) string {
-	probe := r.probeOf(run)
-	switch {
-	case probe < len(r.probes) && r.probes[probe] != "":
-		return r.probes[probe]
-	case r.stored:
-		return fmt.Sprintf("pattern %d", probe)
-	}
-	return "random"
-}
-
 // recall makes the runs, and writes their files as they come.
 func (r *recalling) recall(ctx context.Context) (err error) {
 	request, watcher := r.request, client.Watcher{}
@@ -241,14 +153,9 @@ func (r *recalling) recall(ctx context.Context) (err error) {
 	}
 	progress := display.NewProgress(r.stderr, "runs", int64(total))
 	defer progress.Close()
-	watcher.Begin = func(net *client.Net, _ int) error {
-		if net.Fingerprint != r.net.Fingerprint {
-			return fmt.Errorf("net %q was changed while its probes were read; run the command again", net.Name)
-		}
-		return nil
-	}
+	watcher.Begin = func(net *client.Net, _ int) error { return checkUnchanged(r.net, net) }
 	watcher.Run = func(run client.Run) error {
-		if progress.Add(1); len(r.shown) < sheetRows {
+		if progress.Add(1); len(r.shown) < picture.MaxRows {
 			r.shown = append(r.shown, run)
 		}
 		r.result.Runs = append(r.result.Runs, r.runOf(run, distances))
@@ -257,29 +164,4 @@ func (r *recalling) recall(ctx context.Context) (err error) {
 	summary, err := r.client.Watch(ctx, request, watcher)
 	r.result.costJSON, r.result.Summary = r.cost(summary), summarise(r.result.Runs)
 	return err
-}
-
-func (r *recalling) probeCount() int {
-	if r.stored {
-		return min(cmp.Or(r.first, math.MaxInt), int(r.net.Patterns))
-	}
-	return max(len(r.request.Probes), 1)
-}
-
-// probeDistances is each run's distance, at its start, from the nearest pattern. It is nil if that is not wanted.
-func (r *recalling) probeDistances(ctx context.Context) (distances []uint32, err error) {
-	if !r.flags.Changed("max-distance") {
-		return nil, nil
-	}
-	err = r.client.Measure(ctx, r.request, func(run client.Run) error {
-		distances = append(distances, run.Nearest.GetDistance())
-		return nil
-	})
-	return distances, err
-}
-
-// holds reports whether a run has held neurons.
-func (r *recalling) holds(run uint64) bool {
-	masks := r.request.Known
-	return len(masks) > 0 && masks[r.probeOf(run)%len(masks)].Count() > 0
 }

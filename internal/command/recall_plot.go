@@ -6,18 +6,13 @@ import (
 	"io"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/chart"
 	"github.com/hopnet-project/hopnet/internal/picture"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-const (
-	sheetRows = 40
-	gifFrames = 48
-)
+const gifFrames = 48
 
 // startPlot starts --plot, and returns what draws it after the runs.
 func (r *recalling) startPlot() (func(context.Context) error, error) {
@@ -73,18 +68,7 @@ func (r *recalling) drawSheet(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// The sheet says how many rows it leaves out.
-	return picture.WriteSheet(w, append(rows, make([][]picture.Picture, len(r.result.Runs)-len(rows))...))
-}
-
-// firstRuns is a request for up to so many of the first runs. They come out as they did among all.
-func (r *recalling) firstRuns(runs int) client.Recall {
-	request := r.request
-	request.Settings, request.Starts, request.Repeats = proto.CloneOf(request.Settings), true, min(request.Repeats, runs)
-	probes := min(runs/max(request.Repeats, 1), r.probeCount())
-	request.First, request.Probes = probes, request.Probes[:min(probes, len(request.Probes))]
-	request.Known, request.Inputs = request.Known[:min(probes, len(request.Known))], request.Inputs[:min(probes, len(request.Inputs))]
-	return request
+	return picture.WriteSheet(w, rows, len(r.result.Runs))
 }
 
 // animate shows the first run at evenly many flips apart.

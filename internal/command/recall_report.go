@@ -5,9 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/display"
@@ -194,13 +191,4 @@ func (r *recalling) table() *display.Table {
 		table.Add(append(cells, run.State)[:len(columns)]...)
 	}
 	return table
-}
-
-// tallies lists counts, the largest first.
-func tallies(counts map[string]int) string {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
-	for k, name := range names {
-		names[k] = fmt.Sprintf("%d %s", counts[name], name)
-	}
-	return strings.Join(names, ", ")
 }

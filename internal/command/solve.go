@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -83,12 +82,9 @@ Ctrl-C prints the best so far.`,
 	return command
 }
 
-// ifGiven is a flag's value, or nil if it was not given.
-func ifGiven[T any](flags *pflag.FlagSet, name string, value T) *T {
-	if !flags.Changed(name) {
-		return nil
-	}
-	return &value
+// formatFlag adds the --format of a problem's file.
+func formatFlag(command *cobra.Command, to *string, formats []string) {
+	choiceFlag(command, to, "format", "", "the file's format, where that cannot be told", formats...)
 }
 
 func (o *solveOptions) settings(spent time.Duration) *client.SolveSettings {
@@ -150,72 +146,4 @@ func (o *solveOptions) solve(ctx context.Context, c *client.Client, t task, bega
 	})
 	solved.Summary = cmp.Or(solved.Summary, &client.Summary{Seconds: time.Since(began).Seconds()})
 	return solved, err
-}
-
-// startFiles starts --out and --plot, and returns what finishes them. With no answer, an old --out stays as it is.
-func (o *solveOptions) startFiles(t task, files *outputs) (func(*client.Solved) error, error) {
-	draw, err := files.createChart(o.plot)
-	if err != nil {
-		return nil, err
-	}
-	plotted := *files
-	var write func(*client.Solved) error
-	if o.out != "" && t.startOut != nil {
-		write, err = t.startOut(files, o.out)
-	}
-	if o.out != "" && write == nil && err == nil {
-		write, err = startRow(files, o.out, func(s *client.Solved) []int32 { return s.Solution })
-	}
-	return func(solved *client.Solved) (err error) {
-		if write != nil && solved.Best != nil {
-			err = write(solved)
-		} else if write != nil {
-			files.files[len(files.files)-1].Discard()
-			*files = plotted
-		}
-		if draw != nil && err == nil {
-			err = draw(solveFigure(t, solved))
-		}
-		if err != nil {
-			return err
-		}
-		return files.commit()
-	}, err
-}
-
-// startRow tries the path at once, and returns what writes a row of whole numbers to it, whose length is known only then.
-func startRow(files *outputs, path string, row func(*client.Solved) []int32) (func(*client.Solved) error, error) {
-	trial, err := createArray[float64](files, path, 1, 1)
-	if err != nil {
-		return nil, err
-	}
-	at := len(files.files) - 1
-	return func(solved *client.Solved) error {
-		var values []float64
-		for _, value := range row(solved) {
-			values = append(values, float64(value))
-		}
-		file, err := createArray[float64](&outputs{}, path, 1, len(values))
-		if trial.Discard(); err != nil {
-			return err
-		}
-		files.files[at] = file
-		return file.WriteRow(values)
-	}, nil
-}
-
-// noAnswer is the error of a call that has no valid run.
-func noAnswer(solved *client.Solved, result solveJSON) error {
-	var cause string
-	switch {
-	case solved.Best != nil:
-		return nil
-	case result.Interrupted:
-		cause = "interrupted before any run was valid; --time-limit gives an answer in a known time"
-	case solved.OutOfTime && len(solved.Runs) == 0:
-		cause = "no run ended within the time limit; allow more time, or fewer --steps"
-	default:
-		cause = fmt.Sprintf("no valid answer in %s: %s", count(len(solved.Runs), "run"), solved.Attempt.GetAdvice())
-	}
-	return &exitError{errors.New(cause), exitNoAnswer}
 }

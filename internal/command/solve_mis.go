@@ -34,7 +34,7 @@ The triangular net has one fixed point for each order of the vertices: a set tha
 	}
 	choiceFlag(command, &method, "method", "auto", "the net", "auto", "triangular")
 	command.Flags().BoolVar(&spec.Complement, "complement", false, "use the complement of the graph, and so find a clique")
-	choiceFlag(command, &fileFormat, "format", "", "the file's format, where that cannot be told", instance.GraphFormats...)
+	formatFlag(command, &fileFormat, instance.GraphFormats)
 	return command
 }
 

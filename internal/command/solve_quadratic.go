@@ -32,7 +32,7 @@ The file is a G-set, Biq Mac or DIMACS graph, or a matrix as CSV, .npy or Matrix
 			return task{problem: cut, objective: "cut", solution: "Sides", convention: graph.Convention}, nil
 		}),
 	}
-	choiceFlag(command, &fileFormat, "format", "", "the file's format, where that cannot be told", instance.GraphFormats...)
+	formatFlag(command, &fileFormat, instance.GraphFormats)
 	return command
 }
 
@@ -83,6 +83,6 @@ Market. They count pairs differently, and the result says how the file was read.
 	command.Flags().BoolVar(&maximize, "maximize", false, "seek the largest sum (the default for OR-Library)")
 	command.Flags().BoolVar(&minimize, "minimize", false, "seek the least sum (the default for the other formats)")
 	positive(command.Flags(), &number, "problem", 0, "which of an OR-Library file's problems, from 1")
-	choiceFlag(command, &fileFormat, "format", "", "the file's format, where that cannot be told", instance.QuadraticFormats...)
+	formatFlag(command, &fileFormat, instance.QuadraticFormats)
 	return command
 }

@@ -1,13 +1,12 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hopnet-project/hopnet/client"
-	"github.com/hopnet-project/hopnet/internal/chart"
 )
 
 type solveJSON struct {
@@ -126,38 +125,26 @@ func (t task) writeAnswer(w io.Writer, solved *client.Solved, result solveJSON) 
 	fmt.Fprintln(w, ".")
 }
 
-// solveFigure draws the answer, and the best run or else the first.
-func solveFigure(t task, solved *client.Solved) chart.Figure {
-	var panels []chart.Panel
-	if t.panels != nil {
-		panels = t.panels(solved)
-	}
-	portrait := solved.Portrait
-	if v := portrait.GetActivations(); len(v) > 0 && portrait.Columns > 0 {
-		panels = append(panels, activationPanel(slices.Collect(slices.Chunk(v, int(portrait.Columns))), "column", "row", false))
-	}
-	if portrait != nil {
-		panels = append(panels, energyPanel(portrait.Samples))
-	}
-	if history := solved.Attempt.GetTuning(); len(history) > 0 {
-		panels = append(panels, historyPanel("Coefficients", history, func(k int) string { return fmt.Sprint("C", k+1) }))
-	}
-	if len(panels) == 0 {
-		objectives := chart.Series{Style: chart.Points, X: []float64{}}
-		for number, run := range solved.Runs {
-			if run.Valid {
-				objectives.X, objectives.Y = append(objectives.X, float64(number)), append(objectives.Y, run.Objective)
-			}
-		}
-		panels = append(panels, chart.XY{Title: "Valid runs", X: chart.Axis{Label: "run"}, Y: chart.Axis{Label: t.objective}, Series: []chart.Series{objectives}})
-	}
-	return chart.Figure{Panels: panels}
-}
-
 // fromZero turns a solution's numbers into indices.
 func fromZero(solution []int32) (indices []int) {
 	for _, number := range solution {
 		indices = append(indices, int(number)-1)
 	}
 	return indices
+}
+
+// noAnswer is the error of a call that has no valid run.
+func noAnswer(solved *client.Solved, result solveJSON) error {
+	var cause string
+	switch {
+	case solved.Best != nil:
+		return nil
+	case result.Interrupted:
+		cause = "interrupted before any run was valid; --time-limit gives an answer in a known time"
+	case solved.OutOfTime && len(solved.Runs) == 0:
+		cause = "no run ended within the time limit; allow more time, or fewer --steps"
+	default:
+		cause = fmt.Sprintf("no valid answer in %s: %s", count(len(solved.Runs), "run"), solved.Attempt.GetAdvice())
+	}
+	return &exitError{errors.New(cause), exitNoAnswer}
 }

@@ -2,10 +2,7 @@ package command
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,18 +12,6 @@ import (
 	"github.com/hopnet-project/hopnet/internal/format/instance"
 	"github.com/hopnet-project/hopnet/internal/problem"
 )
-
-// choiceFlag adds a flag for one of some words.
-func choiceFlag(command *cobra.Command, to *string, name, value, usage string, list ...string) {
-	*to = value
-	command.Flags().Var(parsed[string]{value: to, kind: "name", parse: func(text string) (string, error) {
-		if text = strings.ToLower(text); !slices.Contains(list, text) {
-			return "", errors.New("it takes one of " + strings.Join(list, ", "))
-		}
-		return text, nil
-	}}, name, usage+": "+strings.Join(list, ", "))
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
 
 func (o *solveOptions) tspCommand() *cobra.Command {
 	var start, fileFormat string
@@ -55,7 +40,7 @@ A,B,C,D,N for hopfield-tank, C1,C2,C3,C4,C5 for penalty, and C5 for park. A dedi
 	choiceFlag(command, &start, "start", "random", "where a classic net starts", "random", "willshaw")
 	command.Flags().BoolVar(&options.FixFirst, "fix-first", false, "hold city 1 at stop 1 in a classic net")
 	realFlag(command.Flags(), &options.SelfDistance, "self-distance", 0, 0, 1e15, "the distance from a city to itself in a classic net, in the unit square")
-	choiceFlag(command, &fileFormat, "format", "", "the file's format, where that cannot be told", instance.TSPFormats...)
+	formatFlag(command, &fileFormat, instance.TSPFormats)
 	return command
 }
 

@@ -3,12 +3,10 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hopnet-project/hopnet/client"
-	"github.com/hopnet-project/hopnet/internal/chart"
 	"github.com/hopnet-project/hopnet/internal/study"
 )
 
@@ -85,55 +83,4 @@ func (o *asymmetryOptions) sizes(otherwise ...int) []int {
 		return otherwise
 	}
 	return o.neurons
-}
-
-func (o *asymmetryOptions) cycles(ctx context.Context, c *client.Client) error {
-	s := study.Cycles{
-		Common: o.common(), Neurons: o.sizes(12, 16, 24), Symmetries: o.symmetries, Schedules: o.schedules,
-		Runs: cmp.Or(o.runs, 8), Sweeps: cmp.Or(o.sweeps, 10_000),
-	}
-	if err := cmp.Or(
-		checkPoints(s.Count(), len(s.Neurons), len(s.Symmetries)), o.checkPanels(3*s.Count()), o.checkSchedules(s.Schedules, o.partitions),
-	); err != nil {
-		return err
-	}
-	return o.conduct(ctx, c, s.Study(), cyclesFigure)
-}
-
-// cyclesFigure has a row of panels for each schedule.
-func cyclesFigure(rows studyRows) chart.Figure {
-	figure := chart.Figure{Title: "Discrete nets with Gaussian weights", Columns: 3}
-	for _, g := range rows.groups(scheduleParameters...) {
-		for _, panel := range []chart.XY{
-			g.rows.curves("symmetry", "fixed_point", shareAxis("share that ends at a fixed point"), "neurons"),
-			g.rows.curves("symmetry", "cycle", shareAxis("share that ends in a cycle"), "neurons"),
-			g.rows.curves("symmetry", "period", chart.Axis{Label: "mean length of a cycle, in sweeps", Log: true, Include: []float64{1, 10}}, "neurons"),
-		} {
-			panel.Title = g.name
-			figure.Panels = append(figure.Panels, panel)
-		}
-	}
-	return figure
-}
-
-func (o *asymmetryOptions) perturb(ctx context.Context, c *client.Client, name string) error {
-	net, err := c.Describe(ctx, name, 0)
-	if err = cmp.Or(err, checkPoints(len(o.perturbations), len(o.dilutions))); err != nil {
-		return err
-	}
-	if net.Patterns == 0 {
-		return usagef("net %q has no patterns to recall; name a memory, or no net to study Gaussian weights", name)
-	}
-	s := study.Perturbation{
-		Common: o.common(), Net: net, Perturbations: o.perturbations, Dilutions: o.dilutions, Flip: o.flip, Probes: o.probes,
-		Sweeps: cmp.Or(o.sweeps, 50), // a run that has lost its pattern may wander for ever
-	}
-	return o.conduct(ctx, c, s.Study(), func(rows studyRows) chart.Figure {
-		x, by := "perturbation", "dilution"
-		if len(o.dilutions) > len(o.perturbations) {
-			x, by = by, x
-		}
-		overlap, retrieved, exact := rows.accuracy(x, by)
-		return chart.Figure{Title: fmt.Sprintf("Recall from imperfect copies of net %s", name), Panels: []chart.Panel{overlap, retrieved, exact}, Columns: 3}
-	})
 }

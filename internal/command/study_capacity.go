@@ -13,8 +13,6 @@ import (
 	"github.com/hopnet-project/hopnet/internal/study"
 )
 
-const maxLoad = 1e6
-
 type capacityOptions struct {
 	studyOptions
 	study.Capacity
@@ -34,7 +32,7 @@ ends at an overlap above 0.95 with it.`,
 	}
 	flags := command.Flags()
 	sizesFlag(flags, &o.Neurons, nil, "the sizes of the nets (default 200,500, and 32,64 with dong)")
-	listFlag(flags, &o.Loads, "loads", nil, realBetween(0, maxLoad), "patterns for each neuron (default a range around the rule's capacity)")
+	loadsFlag(flags, &o.Loads, nil, "patterns for each neuron (default a range around the rule's capacity)")
 	enumListFlag(command, &o.Rules, "rule", []client.Rule{client.Hebb}, "auto", "the learning rules")
 	realFlag(flags, &o.Bias, "bias", 0, -1, 1, "the mean of a pattern's values, as -1 and +1")
 	realFlag(flags, &o.Flip, "flip", 0, 0, 1, "turn over this share of each probe's neurons")
@@ -56,13 +54,6 @@ func (o *capacityOptions) run(ctx context.Context, c *client.Client, _ []string)
 	o.warnOfEmptyNets(o.Neurons, o.Loads)
 	o.Common = o.common()
 	return o.conduct(ctx, c, o.Study(), o.figure)
-}
-
-func (o *studyOptions) warnOfEmptyNets(sizes []int, loads []float64) {
-	neurons := slices.Min(sizes)
-	if at := slices.IndexFunc(loads, func(load float64) bool { return load > 0 && load*float64(neurons) < 0.5 }); at >= 0 {
-		o.warn("a load of %g on %s is no whole pattern, so such a net stores one", loads[at], count(neurons, "neuron"))
-	}
 }
 
 // figure has a row of panels for each rule.

@@ -2,10 +2,8 @@ package command
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,62 +13,6 @@ import (
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
-const maxListItems = 1000
-
-// itemList is a flag with comma-separated values, which may also be given several times.
-type itemList[T comparable] struct {
-	values *[]T
-	parse  func(string) (T, error)
-	set    bool // whether a repeated value counts once, and there are up to maxListItems
-	given  bool
-}
-
-func (l *itemList[T]) Type() string { return "list" }
-
-func (l *itemList[T]) String() string {
-	var texts []string
-	for _, value := range *l.values {
-		texts = append(texts, fmt.Sprint(plainValue(value)))
-	}
-	return strings.Join(texts, ",")
-}
-
-func (l *itemList[T]) Set(text string) error {
-	if !l.given {
-		*l.values, l.given = nil, true
-	}
-	for item := range strings.SplitSeq(text, ",") {
-		value, err := l.parse(strings.TrimSpace(item))
-		if err != nil {
-			return fmt.Errorf("at %q: %w", item, err)
-		}
-		if !l.set || !slices.Contains(*l.values, value) {
-			*l.values = append(*l.values, value)
-		}
-		if l.set && len(*l.values) > maxListItems {
-			return fmt.Errorf("a list has up to %d values", maxListItems)
-		}
-	}
-	return nil
-}
-
-// sequenceFlag adds a flag for values whose places matter.
-func sequenceFlag[T comparable](flags *pflag.FlagSet, to *[]T, name string, parse func(string) (T, error), usage string) {
-	flags.Var(&itemList[T]{values: to, parse: parse}, name, usage)
-}
-
-// listFlag adds a flag for a set of values, which keeps their order.
-func listFlag[T comparable](flags *pflag.FlagSet, to *[]T, name string, values []T, parse func(string) (T, error), usage string) {
-	*to = values
-	flags.Var(&itemList[T]{values: to, parse: parse, set: true}, name, usage)
-}
-
-func enumListFlag[E enum](command *cobra.Command, to *[]E, name string, values []E, zero, usage string) {
-	list := choices(words[E](zero))
-	listFlag(command.Flags(), to, name, values, func(text string) (E, error) { return parseWord[E](text, zero) }, usage+": "+strings.Join(list, ", "))
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
-
 // countFlag adds a flag for a number of trials or runs.
 func countFlag(flags *pflag.FlagSet, to *int, name string, value int, usage string) {
 	*to = value
@@ -79,6 +21,17 @@ func countFlag(flags *pflag.FlagSet, to *int, name string, value int, usage stri
 
 func sizesFlag(flags *pflag.FlagSet, to *[]int, values []int, usage string) {
 	listFlag(flags, to, "neurons", values, wholeBetween(1, math.MaxInt32), usage)
+}
+
+func loadsFlag(flags *pflag.FlagSet, to *[]float64, values []float64, usage string) {
+	listFlag(flags, to, "loads", values, realBetween(0, 1e6), usage)
+}
+
+func (o *studyOptions) warnOfEmptyNets(sizes []int, loads []float64) {
+	neurons := slices.Min(sizes)
+	if at := slices.IndexFunc(loads, func(load float64) bool { return load > 0 && load*float64(neurons) < 0.5 }); at >= 0 {
+		o.warn("a load of %g on %s is no whole pattern, so such a net stores one", loads[at], count(neurons, "neuron"))
+	}
 }
 
 func schedulesFlags(command *cobra.Command, to *study.Schedules, defaults study.Schedules) {

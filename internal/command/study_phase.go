@@ -34,7 +34,7 @@ measures their overlap with the pattern, their overlap q with each other, and th
 	}
 	flags := command.Flags()
 	sizesFlag(flags, &o.Neurons, []int{200, 800}, "the sizes of the nets")
-	listFlag(flags, &o.Loads, "loads", []float64{0, 0.05}, realBetween(0, maxLoad), "patterns for each neuron; 0 means one pattern")
+	loadsFlag(flags, &o.Loads, []float64{0, 0.05}, "patterns for each neuron; 0 means one pattern")
 	listFlag(flags, &o.Temperatures, "temperatures", []float64{0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.5}, realBetween(0, 1e150), "temperatures of the heat bath")
 	schedulesFlags(command, &o.Schedules, oneEach(client.Sequential))
 	wholeFlag(flags, &o.BurnIn, "burn-in", 100, 0, "sweeps before the first measurement")

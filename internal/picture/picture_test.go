@@ -79,44 +79,43 @@ func TestFold(t *testing.T) {
 	for neurons, want := range map[int]image.Point{1: {1, 1}, 5: {3, 2}, 784: {28, 28}, 785: {29, 28}} {
 		p := Fold(bitvec.New(neurons))
 		assert.Equal(t, want, image.Pt(p.Width, p.Height))
-		assert.NoError(t, WriteSheet(io.Discard, [][]Picture{{p}}))
+		assert.NoError(t, WriteSheet(io.Discard, [][]Picture{{p}}, 1))
 	}
 }
 
-func sheet(t *testing.T, rows [][]Picture) image.Image {
+func sheet(t *testing.T, rows [][]Picture, cases int) image.Image {
 	var file bytes.Buffer
-	require.NoError(t, WriteSheet(&file, rows))
+	require.NoError(t, WriteSheet(&file, rows, cases))
 	img, err := png.Decode(&file)
 	require.NoError(t, err)
 	return img
 }
 
 func TestSheetScales(t *testing.T) {
-	img := sheet(t, [][]Picture{{{}, drawn(2, 2, "result", diagonal)}})
+	img := sheet(t, [][]Picture{{drawn(2, 2, "probe", diagonal), drawn(2, 2, "result", diagonal)}}, 1)
 	left, half := sheetSide+2*margin, sheetSide/2
-	assert.EqualValues(t, 0xe4, grey(img, half, half), "a gap")
 	assert.EqualValues(t, 255, grey(img, left+half-1, margin))
 	assert.EqualValues(t, 0, grey(img, left+half, margin))
 
-	img = sheet(t, [][]Picture{{drawn(1024, 600, "", func(x, _ int) bool { return x%2 == 0 })}})
+	img = sheet(t, [][]Picture{{drawn(1024, 600, "", func(x, _ int) bool { return x%2 == 0 })}}, 1)
 	assert.Equal(t, maxSide+2*margin, img.Bounds().Dx())
 	assert.EqualValues(t, 127, grey(img, 100, 100))
 }
 
-func TestSheetIsBounded(t *testing.T) {
-	row := [][]Picture{{drawn(8, 2, "probe", diagonal)}}
-	all, some := sheet(t, slices.Repeat(row, maxRows)), sheet(t, slices.Repeat(row, 10000))
+func TestSheetHasRoomToSayThatThereAreMoreCases(t *testing.T) {
+	rows := slices.Repeat([][]Picture{{drawn(8, 2, "probe", diagonal)}}, MaxRows)
+	all, some := sheet(t, rows, MaxRows), sheet(t, rows, 10000)
 	assert.Equal(t, all.Bounds().Size().Add(image.Pt(0, captionHeight)), some.Bounds().Size())
 }
 
 func TestGIFKeepsTheFirstAndLastFrame(t *testing.T) {
 	dark, light := drawn(20, 1, "start", func(int, int) bool { return false }), drawn(20, 1, "end", diagonal)
-	for _, count := range []int{2, 1000} {
+	for _, count := range []int{2, 50} {
 		var file bytes.Buffer
 		require.NoError(t, WriteGIF(&file, append(slices.Repeat([]Picture{dark}, count-1), light), 50*time.Millisecond))
 		animation, err := gif.DecodeAll(&file)
 		require.NoError(t, err)
-		require.Len(t, animation.Image, min(count, maxFrames))
+		require.Len(t, animation.Image, count)
 		assert.EqualValues(t, 0, grey(animation.Image[0], margin, margin))
 		assert.EqualValues(t, 255, grey(animation.Image[len(animation.Image)-1], margin, margin))
 		assert.Equal(t, 105, animation.Delay[0])
@@ -127,10 +126,10 @@ func TestWrongShapesAreErrors(t *testing.T) {
 	for _, p := range []Picture{{}, {Bits: bitvec.New(10), Width: 3, Height: 3}, {Bits: bitvec.New(4), Width: 4, Height: 2}} {
 		assert.Error(t, WritePNG(io.Discard, p))
 		assert.Error(t, WriteTerminal(io.Discard, 80, p))
-		assert.Error(t, WriteSheet(io.Discard, [][]Picture{{p}}))
+		assert.Error(t, WriteSheet(io.Discard, [][]Picture{{p}}, 1))
 		assert.Error(t, WriteGIF(io.Discard, []Picture{p}, 0))
 	}
-	assert.ErrorIs(t, WriteSheet(io.Discard, nil), errNoPicture)
+	assert.ErrorIs(t, WriteSheet(io.Discard, nil, 0), errNoPicture)
 	assert.ErrorIs(t, WriteGIF(io.Discard, nil, 0), errNoPicture)
 }
 

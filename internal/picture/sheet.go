@@ -29,11 +29,10 @@ const (
 	captionHeight = 20
 )
 
-const (
-	bandRows  = 10 // a sheet goes on to the right after this many rows
-	maxRows   = 40
-	maxFrames = 200
-)
+// MaxRows is the most cases that a sheet shows.
+const MaxRows = 40
+
+const bandRows = 10 // a sheet goes on to the right after this many rows
 
 var (
 	paper  = image.NewUniform(color.Gray{Y: 0xe4})
@@ -43,36 +42,32 @@ var (
 )
 
 // WriteSheet writes a contact sheet as PNG, with a row for each case, such as its stored pattern, probe and result. The
-// zero Picture leaves a gap. The sheet shows the first 40 rows, and says how many it left out.
-func WriteSheet(w io.Writer, rows [][]Picture) error {
-	shown := rows[:min(len(rows), maxRows)]
-	cells, err := newLayout(slices.DeleteFunc(slices.Concat(shown...), isGap), sheetSide)
+// rows are the first of so many cases, up to MaxRows, and the sheet says if there are more.
+func WriteSheet(w io.Writer, rows [][]Picture, cases int) error {
+	cells, err := newLayout(slices.Concat(rows...), sheetSide)
 	if err != nil {
 		return err
 	}
-	columns := len(slices.MaxFunc(shown, func(a, b []Picture) int { return len(a) - len(b) }))
+	columns := len(slices.MaxFunc(rows, func(a, b []Picture) int { return len(a) - len(b) }))
 	bandWidth := columns*cells.size.X + 3*margin
-	size := image.Pt(ceilDiv(len(shown), bandRows)*bandWidth-2*margin, min(len(shown), bandRows)*cells.size.Y+margin)
-	if len(shown) < len(rows) {
+	size := image.Pt(ceilDiv(len(rows), bandRows)*bandWidth-2*margin, min(len(rows), bandRows)*cells.size.Y+margin)
+	if len(rows) < cases {
 		size.Y += captionHeight
 	}
 	sheet := blank(size)
-	for i, row := range shown {
+	for i, row := range rows {
 		for j, p := range row {
-			if !isGap(p) {
-				cells.draw(sheet, image.Pt(i/bandRows*bandWidth+j*cells.size.X, i%bandRows*cells.size.Y), p)
-			}
+			cells.draw(sheet, image.Pt(i/bandRows*bandWidth+j*cells.size.X, i%bandRows*cells.size.Y), p)
 		}
 	}
-	if len(shown) < len(rows) {
-		note := fmt.Sprintf("the first %d of %d rows", len(shown), len(rows))
+	if len(rows) < cases {
+		note := fmt.Sprintf("the first %d of %d rows", len(rows), cases)
 		cells.caption(sheet, image.Pt(margin, size.Y-captionHeight-margin/2), size.X, note)
 	}
 	return png.Encode(w, sheet)
 }
 
-// WriteGIF writes an animation that loops, and rests on its first and last frames. Of more than 200 frames it takes 200
-// at even distances, those two among them.
+// WriteGIF writes an animation that loops, and rests on its first and last frames.
 func WriteGIF(w io.Writer, frames []Picture, delay time.Duration) error {
 	cells, err := newLayout(frames, frameSide)
 	if err != nil {
@@ -84,12 +79,11 @@ func WriteGIF(w io.Writer, frames []Picture, delay time.Duration) error {
 	}
 	size := cells.size.Add(image.Pt(margin, margin/2))
 	animation := gif.GIF{Config: image.Config{ColorModel: greys, Width: size.X, Height: size.Y}}
-	count := min(len(frames), maxFrames)
-	for i := range count {
+	for i, frame := range frames {
 		img := blank(size)
-		cells.draw(img, image.Point{}, frames[i*(len(frames)-1)/max(1, count-1)])
+		cells.draw(img, image.Point{}, frame)
 		shown := max(delay, 20*time.Millisecond) // browsers slow down anything shorter
-		if i == 0 || i == count-1 {
+		if i == 0 || i == len(frames)-1 {
 			shown += time.Second
 		}
 		animation.Image = append(animation.Image, &image.Paletted{Pix: img.Pix, Stride: img.Stride, Rect: img.Rect, Palette: greys})
@@ -97,8 +91,6 @@ func WriteGIF(w io.Writer, frames []Picture, delay time.Duration) error {
 	}
 	return gif.EncodeAll(w, &animation)
 }
-
-func isGap(p Picture) bool { return p.Bits.Len() == 0 }
 
 func blank(size image.Point) *image.Gray {
 	img := image.NewGray(image.Rectangle{Max: size})

@@ -37,11 +37,11 @@ func (s Capacity) loads(rule client.Rule) []float64 {
 func (s Capacity) Study() (study Study) {
 	for _, rule := range s.Rules {
 		loads, most := s.loads(rule), slices.Max(s.Neurons)
-		largest := memory{rule, most, Patterns(most, slices.Max(loads)), s.Bias}
+		largest := memory{rule, most, patternsAt(most, slices.Max(loads)), s.Bias}
 		study.hardest = append(study.hardest, client.Recall{Recipe: largest.recipe(s.Seed), Execution: s.execution(most)})
 		for _, neurons := range s.Neurons {
 			for _, load := range loads {
-				m := memory{rule, neurons, Patterns(neurons, load), s.Bias}
+				m := memory{rule, neurons, patternsAt(neurons, load), s.Bias}
 				parameters := Fields{{"rule", rule}, {"neurons", neurons}, {"load", load}, {"patterns", m.patterns}, {"bias", s.Bias}, {"flip", s.Flip}}
 				study.points = append(study.points, eachTrial(parameters, s.Trials, func(ctx context.Context, c *client.Client, trial int) (Fields, error) {
 					return s.trial(ctx, c, m, s.seed(neurons, m.patterns, trial))

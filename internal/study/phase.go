@@ -31,7 +31,7 @@ func (s Phase) Study() (study Study) {
 		for _, neurons := range s.Neurons {
 			placement, execution := s.placed(u, neurons)
 			for _, load := range s.Loads {
-				m := memory{rule: client.Hebb, neurons: neurons, patterns: Patterns(neurons, load)}
+				m := memory{rule: client.Hebb, neurons: neurons, patterns: patternsAt(neurons, load)}
 				request := func(seed uint64, temperature float64) client.Recall {
 					settings := u.settings(s.BurnIn+s.Sweeps, seed)
 					settings.Temperature, settings.Record = max(temperature, coldest), &pb.Record{States: true}

@@ -77,8 +77,8 @@ type memory struct {
 	bias              float64
 }
 
-// Patterns is how many a net stores at a load: the nearest whole number, and at least one.
-func Patterns(neurons int, load float64) int {
+// patternsAt is how many patterns a net stores at a load: the nearest whole number, and at least one.
+func patternsAt(neurons int, load float64) int {
 	return int(max(1, min(math.Round(load*float64(neurons)), math.MaxInt32)))
 }
 
