@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"math"
-	"os"
 	"time"
 
 	"github.com/hopnet-project/hopnet/internal/format/instance"
@@ -28,18 +26,11 @@ func (g graph) cut(side func(vertex int) bool) (sum float64) {
 	return sum
 }
 
-// randomGraph has equal chances for every edge, and is written as the G-set is.
+// randomGraph is written as the G-set is.
 func (t *trial) randomGraph(name string, vertices, edges int, weight func() float64) graph {
-	text, taken := bytes.NewBufferString(fmt.Sprintln(vertices, edges)), map[[2]int]bool{}
-	for len(taken) < edges {
-		if pair := [2]int{1 + t.random.IntN(vertices), 1 + t.random.IntN(vertices)}; pair[0] < pair[1] && !taken[pair] {
-			taken[pair] = true
-			fmt.Fprintln(text, pair[0], pair[1], weight())
-		}
-	}
-	file := t.path("graph.txt")
-	check(os.WriteFile(file, text.Bytes(), 0o600))
-	return readGraph(fmt.Sprintf("%s, %s vertices, %s edges", name, comma(vertices), comma(edges)), file)
+	const file = "graph.txt"
+	t.write(file, edgeLists["gset"].draw(t, vertices, edges, weight))
+	return readGraph(fmt.Sprintf("%s, %s vertices, %s edges", name, comma(vertices), comma(edges)), t.path(file))
 }
 
 func one() float64 { return 1 }

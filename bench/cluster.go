@@ -6,8 +6,6 @@ import (
 	"math"
 	"runtime"
 	"time"
-
-	"github.com/dustin/go-humanize"
 )
 
 func (t *trial) randomMemory(neurons, patterns int) reply {
@@ -54,7 +52,7 @@ func (r reply) share() uint64 {
 	return partitions[0].Bytes
 }
 
-func shareNote(net reply) string { return "a node's rows are " + humanize.BytesN(net.share(), 3) }
+func shareNote(net reply) string { return "a node's rows are " + formatBytes(net.share()) }
 
 func millionRow(t *trial) {
 	neurons, patterns := t.size(1_000_000, 20_000), t.size(10_000, 200)

@@ -57,7 +57,7 @@ func eulerRow(t *trial) {
 
 func tspRow(t *trial) {
 	cities, runs, steps := t.size(100, 20), 64, t.size(1000, 200)
-	file := save(t, "cities.txt", cities, 2, func(_ int, place []float64) { place[0], place[1] = t.random.Float64(), t.random.Float64() })
+	file := t.saveUniform("cities.txt", cities, 2)
 	r := t.timed("solve", "tsp", file, "--method", "hopfield-tank", "--runs", runs, "--steps", steps, "--tolerance", 0)
 	made := 0
 	for _, run := range r.Runs {

@@ -38,14 +38,27 @@ func (t *trial) saveNormal(name string, rows, columns int, deviation float64) st
 	})
 }
 
+func (t *trial) saveUniform(name string, rows, columns int) string {
+	return save(t, name, rows, columns, func(_ int, row []float64) {
+		for i := range row {
+			row[i] = t.random.Float64()
+		}
+	})
+}
+
 func (t *trial) saveStates(name string, states []client.State) string {
 	return save(t, name, len(states), states[0].Len(), func(k int, row []int8) { format.Unpack(row, states[k], -1) })
 }
 
-func (t *trial) loadStates(name string, count int) (states []client.State) {
+func (t *trial) readStates(name string) (states []client.State) {
 	for pattern, err := range format.Patterns([]string{t.path(name)}, format.PatternOptions{}) {
 		states = append(states, must(pattern, err).Bits)
 	}
+	return states
+}
+
+func (t *trial) loadStates(name string, count int) []client.State {
+	states := t.readStates(name)
 	expect(len(states) == count, "%s has %d states, and not %d", name, len(states), count)
 	return states
 }

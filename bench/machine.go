@@ -54,9 +54,9 @@ func avx2Row(t *trial) {
 	compare(t.annealWork(t.gSet("G22", one), 128, t.gSetSweeps()))
 }
 
-// fastest is the least time of five calls. A limit is what the machine does when nothing is in the way.
-func fastest(call func()) time.Duration {
-	laps := make([]time.Duration, 5)
+// fastest is the least time of some calls: what the machine does when nothing is in the way.
+func fastest(calls int, call func()) time.Duration {
+	laps := make([]time.Duration, calls)
 	for k := range laps {
 		began := time.Now()
 		call()
@@ -71,7 +71,7 @@ func limitsRow(t *trial) {
 		block[i] = 1
 	}
 	for _, cores := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
-		took := fastest(func() {
+		took := fastest(5, func() {
 			var readers sync.WaitGroup
 			for part := range slices.Chunk(block, (len(block)+cores-1)/cores) {
 				readers.Go(func() { runtime.KeepAlive(bytes.IndexByte(part, 0)) })
@@ -130,7 +130,7 @@ func (t *trial) roundTrip(size int) time.Duration {
 	stream := must(pb.NewNodeServiceClient(conn).Exchange(ctx, grpc.WaitForReady(true)))
 	request := &pb.ExchangeRequest{Envelope: &pb.Envelope{Body: &pb.Envelope_Delta{Delta: &pb.Delta{Data: make([]byte, size)}}}}
 	trips := t.size(2000, 100)
-	return fastest(func() {
+	return fastest(5, func() {
 		for range trips {
 			check(stream.Send(request))
 			must(stream.Recv())

@@ -50,7 +50,10 @@ func main() {
 		Long: `Measure hopnet beside its baselines. Run it in the repository, on a quiet machine.
 HOPNET_PYTHON names an interpreter with NumPy and Numba, and HOPNET_DATA a folder with MNIST and the G-set.`,
 		Args: cobra.OnlyValidArgs, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		RunE: func(command *cobra.Command, names []string) error { return s.run(command.Context(), names) },
+		RunE: func(command *cobra.Command, names []string) error {
+			chosen := slices.DeleteFunc(rows, func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) })
+			return s.run(command.Context(), figureColumns, chosen, (*trial).libraries)
+		},
 	}
 	for _, r := range rows {
 		root.ValidArgs = append(root.ValidArgs, r.name)
@@ -60,6 +63,11 @@ HOPNET_PYTHON names an interpreter with NumPy and Numba, and HOPNET_DATA a folde
 	root.AddCommand(&cobra.Command{
 		Use: "scaling-model", Short: "Count rounds and bytes on 2 to 64 nodes, and check the cost model", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return s.try(command.Context(), "", scalingModel) },
+	}, &cobra.Command{
+		Use: "survey [FILTER...]", Short: "Time every command at three sizes, or the cases whose names contain a filter",
+		RunE: func(command *cobra.Command, filters []string) error {
+			return s.run(command.Context(), surveyColumns, surveyRows(filters))
+		},
 	}, &cobra.Command{
 		Use: echoCommand, Hidden: true, Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return serveEcho(command.Context(), args[0]) },
@@ -87,8 +95,11 @@ func (s suite) size(full, quick int) int {
 	return full
 }
 
-// run measures the named rows, or all. A row that fails does not stop the others.
-func (s suite) run(ctx context.Context, names []string) (err error) {
+// run builds the product, and prints a table of the rows. The notes are the lines above it.
+func (s suite) run(ctx context.Context, columns []string, rows []row, notes ...func(*trial) string) (err error) {
+	if len(rows) == 0 {
+		return errors.New("no case matches; docs/survey.md has their names")
+	}
 	began := time.Now()
 	if s.binaries, err = os.MkdirTemp("", "hopnet-bench"); err != nil {
 		return err
@@ -99,16 +110,21 @@ func (s suite) run(ctx context.Context, names []string) (err error) {
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("building hopctl and hopnode: %w", err)
 	}
-	if err := s.try(ctx, "", func(t *trial) { fmt.Printf("%s\n%s\n\n", s.describe(), t.libraries()) }); err != nil {
-		return err
+	fmt.Println(s.describe())
+	for _, note := range notes {
+		if err := s.try(ctx, "", func(t *trial) { fmt.Println(note(t)) }); err != nil {
+			return err
+		}
 	}
-	printHeader("row", "work", "hopnet", "baseline", "ratio", "goal", "met", "notes")
-	for _, r := range rows {
-		if ctx.Err() == nil && (len(names) == 0 || slices.Contains(names, r.name)) {
-			if failure := s.try(ctx, r.name, r.measure); failure != nil {
-				printCells(r.name, "", "", "", "", "", "**failed**", "")
-				err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
-			}
+	fmt.Println()
+	printHeader(columns...)
+	for _, r := range rows { // one that fails does not stop the others
+		if ctx.Err() != nil {
+			break
+		}
+		if failure := s.try(ctx, r.name, r.measure); failure != nil {
+			printCells(append([]string{r.name, "**failed**"}, make([]string, len(columns)-2)...)...)
+			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
 		}
 	}
 	fmt.Printf("\nThe run took %.0f s.\n", time.Since(began).Seconds())

@@ -150,7 +150,7 @@ func projectionRow(t *trial) {
 	create := []any{"create-net", "net", t.saveStates("patterns.npy", t.randomStates(count, neurons)), "--rule", "projection", "--replace"}
 	f := figure{
 		work: fmt.Sprintf("create a net of %d patterns on %s neurons", count, comma(neurons)),
-		ours: t.timed(create...).took, peak: peakOf(t.hopctlCommand(create...)), goal: goal{time: 5 * time.Second, memory: 500e6},
+		ours: t.timed(create...).took, peak: costOf(t.hopctlCommand(create...)).peak, goal: goal{time: 5 * time.Second, memory: 500e6},
 	}
 	w := storedRecall(8, neurons, 0)
 	w.judge(t.hopctl(w.args...))
@@ -159,7 +159,7 @@ func projectionRow(t *trial) {
 
 func smallRow(t *trial) {
 	const neurons = 100
-	t.hopctl("create-net", "net", "--neurons", neurons, "--random", 5, "--rule", "hebb")
+	t.randomMemory(neurons, 5)
 	t.report(figure{
 		work: "recall one probe on 100 neurons", ours: t.measure(storedRecall(1, neurons, 0)).took,
 		goal: goal{time: 50 * time.Millisecond},

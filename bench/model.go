@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/hopnet-project/hopnet/client"
@@ -114,7 +113,7 @@ func (c *call) run(t *trial, delay time.Duration) *client.Summary {
 }
 
 func (c *call) time(t *trial, delay time.Duration) time.Duration {
-	return fastest(func() { c.run(t, delay) })
+	return fastest(5, func() { c.run(t, delay) })
 }
 
 // scalingModel prints the tables of docs/scaling.md.
@@ -137,7 +136,7 @@ func trafficTable(t *trial) {
 					traffic, near := c.run(t, 0).Traffic, c.time(t, 0)
 					lines[c.dynamics] = append(lines[c.dynamics], []string{
 						map[pb.Layout]string{factored: "factored", dense: "dense"}[layout], c.name, comma(nodes),
-						comma(int(traffic.Rounds)), comma(c.rounds()), humanize.BytesN(traffic.Bytes, 3), humanize.BytesN(uint64(c.bytes()), 3),
+						comma(int(traffic.Rounds)), comma(c.rounds()), formatBytes(traffic.Bytes), formatBytes(uint64(c.bytes())),
 						formatTime(near), formatTime(c.time(t, linkDelay)), formatTime(near + time.Duration(c.rounds())*linkDelay),
 					})
 				}

@@ -6,8 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -54,7 +54,7 @@ func (t *trial) cluster(count, threads int) (nodes []*os.Process) {
 }
 
 func (t *trial) awaitNodes(count int) {
-	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		status, err := ask(t.hopctlCommand("status"))
 		if err == nil && len(status.Nodes) == count {
 			return
@@ -67,8 +67,10 @@ func (t *trial) awaitNodes(count int) {
 // procField is the value of a line in one of Linux's /proc files, and empty on other systems.
 func procField(file, name string) string {
 	text, _ := os.ReadFile("/proc/" + file)
-	if match := regexp.MustCompile(`(?m)^` + name + `\s*:\s*(.*?)( kB)?$`).FindSubmatch(text); match != nil {
-		return string(match[1])
+	for line := range strings.Lines(string(text)) {
+		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == name {
+			return strings.TrimSuffix(strings.TrimSpace(value), " kB")
+		}
 	}
 	return ""
 }
@@ -82,18 +84,24 @@ func peakMemory(processes ...*os.Process) (peak uint64) {
 	return peak
 }
 
-// peakOf runs a command and reads its peak memory every millisecond. The figure that the system gives at the exit
-// would include this process's own peak.
-func peakOf(command *exec.Cmd) (peak uint64) {
+// cost is what a command took, and the most bytes that it had resident.
+type cost struct {
+	took time.Duration
+	peak uint64
+}
+
+// costOf runs a command and reads its peak memory every 2 ms. The figure that the system gives at the exit would
+// include this process's own peak.
+func costOf(command *exec.Cmd) (c cost) {
 	var watching sync.WaitGroup
-	must(ask(command, func(process *os.Process) {
+	c.took = must(execute(command, func(process *os.Process) {
 		watching.Go(func() {
 			for now := peakMemory(process); now > 0; now = peakMemory(process) {
-				peak = now
-				time.Sleep(time.Millisecond)
+				c.peak = now
+				time.Sleep(2 * time.Millisecond)
 			}
 		})
 	}))
 	watching.Wait()
-	return peak
+	return c
 }

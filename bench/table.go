@@ -60,13 +60,15 @@ func (f figure) verdict() string {
 	return "yes"
 }
 
+var figureColumns = []string{"row", "work", "hopnet", "baseline", "ratio", "goal", "met", "notes"}
+
 func (t *trial) report(f figure) {
 	var baseline, ratio string
 	if f.theirs > 0 {
 		baseline, ratio = f.baseline+": "+formatTime(f.theirs), fmt.Sprintf("%.2fx", f.ratio())
 	}
 	if f.peak > 0 {
-		f.notes = append([]string{"peak " + humanize.BytesN(f.peak, 3)}, f.notes...)
+		f.notes = append([]string{"peak " + formatBytes(f.peak)}, f.notes...)
 	}
 	printCells(t.row, f.work, formatTime(f.ours), baseline, ratio, f.goal.String(), f.verdict(), strings.Join(f.notes, "; "))
 }
@@ -81,6 +83,8 @@ func formatTime(d time.Duration) string {
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
+
+func formatBytes(n uint64) string { return humanize.BytesN(n, 3) }
 
 func printCells(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
 

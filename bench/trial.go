@@ -31,6 +31,9 @@ type trial struct {
 	daemons []*exec.Cmd
 }
 
+// embeddedNets is the folder, within a trial's, where the embedded cluster keeps nets.
+const embeddedNets = "embedded"
+
 // failure unwinds a row.
 type failure struct{ error }
 
@@ -51,9 +54,11 @@ func expect(holds bool, format string, args ...any) {
 	}
 }
 
+func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
+
 // try gives measure a trial, and leaves no file or process behind.
 func (s suite) try(ctx context.Context, row string, measure func(*trial)) (err error) {
-	t := &trial{suite: s, ctx: ctx, row: row, random: rand.New(rand.NewPCG(1, 1))}
+	t := &trial{suite: s, ctx: ctx, row: row, random: newRandom()}
 	defer func() {
 		t.stopDaemons()
 		err = os.RemoveAll(t.dir)
@@ -72,6 +77,8 @@ func (s suite) try(ctx context.Context, row string, measure func(*trial)) (err e
 
 func (t *trial) path(name string) string { return filepath.Join(t.dir, name) }
 
+func (t *trial) write(name string, data []byte) { check(os.WriteFile(t.path(name), data, 0o600)) }
+
 // command keeps the user's settings from the product, and leaves OpenBLAS free to choose its kernels and threads.
 func (t *trial) command(program string, args ...any) *exec.Cmd {
 	command := exec.CommandContext(t.ctx, program)
@@ -81,7 +88,7 @@ func (t *trial) command(program string, args ...any) *exec.Cmd {
 	command.Dir = t.dir
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "HOPNET_") || strings.HasPrefix(setting, "OPENBLAS_")
-	}), "HOPNET_DATA_DIR="+t.path("embedded"), "HOPNET_SERVER="+t.server, "HOPNET_KERNEL="+t.kernel)
+	}), "HOPNET_DATA_DIR="+t.path(embeddedNets), "HOPNET_SERVER="+t.server, "HOPNET_KERNEL="+t.kernel)
 	return command
 }
 
@@ -108,22 +115,31 @@ type reply struct {
 	}
 }
 
-// ask runs a command to its end, and meanwhile calls watch, which is not to block.
-func ask(command *exec.Cmd, watch ...func(*os.Process)) (r reply, err error) {
-	var out, complaints bytes.Buffer
-	command.Stdout, command.Stderr = &out, &complaints
+// execute runs a command to its end, and meanwhile calls watch, which is not to block.
+func execute(command *exec.Cmd, watch ...func(*os.Process)) (took time.Duration, err error) {
+	var complaints bytes.Buffer
+	command.Stderr = &complaints
 	began := time.Now()
 	if err := command.Start(); err != nil {
-		return r, err
+		return 0, err
 	}
 	for _, w := range watch {
 		w(command.Process)
 	}
 	err = command.Wait()
-	r.took = time.Since(began)
 	const noValidAnswer = 3 // a solver's result, which its row judges
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != noValidAnswer) {
-		return r, fmt.Errorf("%s %v: %w: %s", filepath.Base(command.Path), command.Args[1:], err, bytes.TrimSpace(complaints.Bytes()))
+		return 0, fmt.Errorf("%s %v: %w: %s", filepath.Base(command.Path), command.Args[1:], err, bytes.TrimSpace(complaints.Bytes()))
+	}
+	return time.Since(began), nil
+}
+
+// ask runs a command that prints JSON.
+func ask(command *exec.Cmd) (r reply, err error) {
+	var out bytes.Buffer
+	command.Stdout = &out
+	if r.took, err = execute(command); err != nil {
+		return r, err
 	}
 	return r, json.Unmarshal(out.Bytes(), &r)
 }
@@ -142,7 +158,7 @@ func (t *trial) timed(args ...any) reply {
 }
 
 func (t *trial) askPython(args ...any) reply {
-	check(os.WriteFile(t.path("baselines.py"), baselines, 0o600))
+	t.write("baselines.py", baselines)
 	python := must(filepath.Abs(must(exec.LookPath(t.python))))
 	return must(ask(t.command(python, append([]any{"baselines.py"}, args...)...)))
 }
