@@ -84,7 +84,7 @@ func newAnnealedSet(g *graph, given *pb.SolveSettings) (*Problem, error) {
 
 func checkCooling(given *pb.SolveSettings) error {
 	switch hot, cold := given.GetTemperature(), given.GetFinalTemperature(); {
-	case given.Tolerance != nil || given.Gain != 0 || given.FinalGain != 0 || given.Dt != 0:
+	case setsEulerSteps(given):
 		return errors.New("the annealed net is discrete, and takes no tolerance, gain or dt")
 	case !(min(hot, cold) >= 0 && max(hot, cold) <= weights.MaxValue):
 		return fmt.Errorf("a temperature lies between 0 and %g", weights.MaxValue)

@@ -33,6 +33,11 @@ func (r recipe) settings(given *pb.SolveSettings, steps int) *pb.EvolveSettings 
 	return s
 }
 
+// setsEulerSteps reports whether the user has set what only a classic continuous net has.
+func setsEulerSteps(given *pb.SolveSettings) bool {
+	return given.Tolerance != nil || given.Gain != 0 || given.FinalGain != 0 || given.Dt != 0
+}
+
 // coefficients is the user's, and after them the rest of the defaults. names lists them for a message.
 func coefficients(given *pb.SolveSettings, names string, defaults ...float64) ([]float64, error) {
 	const largest = 1e15

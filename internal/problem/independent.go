@@ -94,8 +94,7 @@ func newIndependentSet(spec *pb.IndependentSet, data Data, given *pb.SolveSettin
 // newTriangularSet turns a vertex on if 1 - 2 (its earlier neighbours that are on) >= 0. Each run has its own order of
 // the vertices, the first run the graph's, and its neurons are numbered in that order.
 func newTriangularSet(g *graph, given *pb.SolveSettings) (*Problem, error) {
-	if len(given.Coefficients) > 0 || given.Temperature != nil || given.FinalTemperature != nil || given.Tolerance != nil ||
-		given.Gain != 0 || given.FinalGain != 0 || given.Dt != 0 {
+	if len(given.Coefficients) > 0 || given.Temperature != nil || given.FinalTemperature != nil || setsEulerSteps(given) {
 		return nil, errors.New("the triangular net has one fixed point, and takes no coefficients, temperature, tolerance, gain or dt")
 	}
 	n := len(g.neighbours)

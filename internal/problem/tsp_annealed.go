@@ -19,7 +19,7 @@ const overtime = 2000
 // annealed is soft assignment, with every scale taken from the distances between near neighbours.
 func (t *tsp) annealed() (*Problem, error) {
 	g := t.given
-	if t.Willshaw || t.FixFirst || t.SelfDistance != 0 || len(g.Coefficients) > 0 || g.Tolerance != nil || g.Gain != 0 || g.FinalGain != 0 || g.Dt != 0 {
+	if t.Willshaw || t.FixFirst || t.SelfDistance != 0 || len(g.Coefficients) > 0 || setsEulerSteps(g) {
 		return nil, errors.New("the auto method has no start, fixed city, self-distance, coefficients, tolerance, gain or dt to set; name a classic --method")
 	}
 	n := float64(t.n)

@@ -101,10 +101,17 @@ func (c classicTsp) penaltyJob(k []float64, steps int) *pb.EulerJob {
 	return job
 }
 
+// fewCitiesC5 weighs the length of a tour of under six cities. Their legs are as long as the square is wide, and at the
+// usual C5 they outweigh the penalties, so that no v ends above a half.
+func (c classicTsp) fewCitiesC5() float64 { return 0.025 * float64(c.n-1) }
+
 func (c classicTsp) penalty(p *Problem) error {
 	defaults := []float64{0.05, 0.05, 0.45, 0.45, 0.2}
 	if c.n < 6 { // a tour and its reverse would otherwise share the stops
 		defaults = []float64{0.1, 0.1, 0.4, 0.4, 0.2}
+	}
+	if c.n < 4 {
+		defaults[4] = c.fewCitiesC5()
 	}
 	k, err := coefficients(c.given, "C1 to C5", defaults...)
 	p.Steps, p.Advice = 2000, "try a smaller C5 in --coefficients, --method park to adapt the others, or --method auto"
@@ -113,11 +120,15 @@ func (c classicTsp) penalty(p *Problem) error {
 }
 
 func (c classicTsp) park(p *Problem) error {
-	k, err := coefficients(c.given, "only C5, since the others adapt", 0.5)
+	c5 := 0.5
+	if c.n < 6 {
+		c5 = c.fewCitiesC5()
+	}
+	k, err := coefficients(c.given, "only C5, since the others adapt", c5)
 	if err != nil {
 		return err
 	}
-	p.Steps, p.Advice = 2000, "try a smaller C5, such as --coefficients 0.2, or --method auto"
+	p.Steps, p.Advice = 2000, fmt.Sprintf("try a smaller C5, such as --coefficients %.2g, or --method auto", 0.4*k[0])
 	p.Tuning = c.penaltyJob([]float64{0, 0, 0, 0, k[0]}, 3000)
 	p.Tuning.Adapter, p.Tuning.Settings.RecordEvery = &pb.EulerJob_Ascent{Ascent: &pb.Ascent{Rate: 0.01}}, 20
 	p.Euler = func(steps int, tuned []float32) *pb.EulerJob {
