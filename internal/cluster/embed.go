@@ -43,6 +43,9 @@ type Embedded struct {
 
 // Embed starts a cluster, and returns when its nodes take work. The caller closes it.
 func Embed(ctx context.Context, config Embedding) (_ *Embedded, err error) {
+	if config.Threads < 0 {
+		return nil, fmt.Errorf("an embedded cluster cannot have %d threads; give 0 for one on each core", config.Threads)
+	}
 	config.Nodes, config.Threads = max(config.Nodes, 1), cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
 	if config.Memory == 0 {
 		config.Memory = memory.Available()

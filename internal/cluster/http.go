@@ -34,8 +34,10 @@ func (p *Process) serveHTTP(registry *prometheus.Registry) error {
 	delete(muxes, "")
 	for address, mux := range muxes {
 		listener, err := net.Listen("tcp", address)
-		if err != nil {
-			return err
+		if err != nil && address == p.config.Health {
+			return cannotListen("--health", err)
+		} else if err != nil {
+			return cannotListen("--metrics", err)
 		}
 		server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, Protocols: &http.Protocols{}}
 		server.Protocols.SetHTTP1(true)

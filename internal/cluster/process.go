@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"runtime"
 	"slices"
@@ -71,7 +72,7 @@ func (p *Process) start(settings checked) (err error) {
 		serverTLS, clientTLS, gossip.Key = c.Server(), c.Client(), c.GossipKey
 	}
 	if p.listener, err = net.Listen("tcp", settings.listen.String()); err != nil {
-		return err
+		return cannotListen("--listen", err)
 	}
 	p.closers = append(p.closers, func() error {
 		_ = p.listener.Close() // The server has done so, if it got as far as serving.
@@ -109,7 +110,7 @@ func (p *Process) start(settings checked) (err error) {
 	}
 	started, err := membership.Start(gossip)
 	if err != nil {
-		return err
+		return cannotListen("--gossip", err)
 	}
 	p.gossip, p.closers = started, append(p.closers, started.Close)
 	p.running.Go(func() { _ = p.server.Serve(p.listener) }) // it ends with Stop
@@ -117,6 +118,10 @@ func (p *Process) start(settings checked) (err error) {
 	config.Log.Info("started", "name", gossip.Self.Name, "coordinator", config.Coordinator, "version", version.String(),
 		"listen", p.Address(), "gossip", p.GossipAddress(), "tls", serverTLS != nil)
 	return nil
+}
+
+func cannotListen(flag string, err error) error {
+	return fmt.Errorf("cannot use the address of %s: %w", flag, err)
 }
 
 func (p *Process) self(listen *net.TCPAddr) membership.Member {

@@ -109,6 +109,11 @@ func TestDrainingLetsRunningWorkEnd(t *testing.T) {
 	}
 }
 
+func TestNegativeThreadsAreRefused(t *testing.T) {
+	_, err := Embed(t.Context(), Embedding{DataDir: t.TempDir(), Threads: -1})
+	assert.ErrorContains(t, err, "-1 threads")
+}
+
 func TestOneCoordinatorForADataDirectory(t *testing.T) {
 	t.Parallel()
 	all, c := startCluster(t, 1, "")

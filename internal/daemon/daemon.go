@@ -104,6 +104,7 @@ func (o *options) run(ctx context.Context) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
+	slog.SetDefault(o.Log) // for what is given no logger, such as a renewal of the certificate
 	memory.Pace()
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(max(o.Memory/20*19, 64<<20)))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/credentials"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -39,6 +41,7 @@ func hopnode(t *testing.T, args ...string) *exec.Cmd {
 type process struct {
 	*exec.Cmd      `json:"-"`
 	Listen, Gossip string
+	log            string // the file with the lines after those addresses
 }
 
 // start returns when the process has logged its addresses.
@@ -52,7 +55,13 @@ func start(t *testing.T, args ...string) process {
 		require.True(t, log.Scan())
 		require.NoError(t, json.Unmarshal(log.Bytes(), &p), log.Text())
 	}
-	go func() { _, _ = io.Copy(io.Discard, pipe) }()
+	p.log = filepath.Join(t.TempDir(), "log")
+	file, err := os.Create(p.log)
+	require.NoError(t, err)
+	go func() {
+		defer file.Close()
+		_, _ = io.Copy(file, pipe)
+	}()
 	return p
 }
 
@@ -121,4 +130,31 @@ func TestBadFlagsAreExplained(t *testing.T) {
 		assert.Equal(t, 2, command.ProcessState.ExitCode(), args)
 		assert.Contains(t, string(output), want)
 	}
+}
+
+func TestATakenAddressNamesItsFlag(t *testing.T) {
+	head := start(t, "--coordinator", "--data-dir", t.TempDir(), "--listen", "127.0.0.1:0", "--gossip", "127.0.0.1:0")
+	for _, flag := range []string{"--listen", "--gossip", "--health", "--metrics"} {
+		command := hopnode(t, "--join", head.Gossip, flag, head.Listen)
+		output, _ := command.CombinedOutput()
+		assert.Equal(t, 1, command.ProcessState.ExitCode(), flag)
+		assert.Contains(t, string(output), "the address of "+flag)
+	}
+}
+
+func TestAFailedRenewalIsLoggedAsJSON(t *testing.T) {
+	certs := t.TempDir()
+	require.NoError(t, credentials.Write(certs))
+	own := filepath.Join(certs, "node")
+	head := start(t, "--coordinator", "--data-dir", t.TempDir(), "--listen", "127.0.0.1:0", "--gossip", "127.0.0.1:0", "--tls-dir", own)
+	require.NoError(t, os.Remove(filepath.Join(own, "tls.key")))
+	c, err := client.Dial(head.Listen, filepath.Join(certs, "client"))
+	require.NoError(t, err)
+	defer c.Close()
+	_, err = c.Status(t.Context())
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		log, _ := os.ReadFile(head.log)
+		return strings.Contains(string(log), `"msg":"keeping the previous certificate"`)
+	}, 10*time.Second, 10*time.Millisecond)
 }
