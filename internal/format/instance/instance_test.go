@@ -92,6 +92,9 @@ func TestQuadraticConventions(t *testing.T) {
 		"a.sparse": "2 2\n1 1 -1\n1 2 3\n", "orlib.txt": "1\n2 2\n1 1 -1\n1 2 3\n", "a.qubo": "c x\np qubo 0 2 1 1\n0 0 -1\n0 1 6\n",
 		"dimod.txt": "# vartype=BINARY\n0 0 -1\n1 0 2\n0 1 4\n", "a.csv": "-1,2\n4,0\n",
 		"pandas.csv": ",0,1\n0,-1,2\n1,4,0\n", "terms.csv": "i,j,bias\n0,0,-1\n1,0,2\n0,1,4\n",
+		"moved.csv": "Model 3\nbias,i,j\n-1,0,0\n2,1,0\n4,0,1\n", "indexed.csv": ",u,v,bias\n0,0,0,-1\n1,1,0,2\n2,0,1,4\n",
+		"wordy.csv": "i,j,bias,a,b,c,d,e\n0,0,-1,w,x,y,z\n1,0,2,w,x,y,z,z\n0,1,4,w,x,y,z,z\n", "ruled.txt": "i j bias\n--- --- ----\n0 0 -1\n0 1 6\n",
+		"noted.csv": "Terms\nrow;note;value;col\n0;linear;-1;0\n1;;6;0\n", "titled.txt": "terms as i j bias\n0 0 -1\n0 1 6\n",
 	} {
 		q, err := ReadQuadratic(save(t, name, content), "", QUBO, 0)
 		require.NoError(t, err, name)
@@ -102,6 +105,7 @@ func TestQuadraticConventions(t *testing.T) {
 	for content, advice := range map[string]string{
 		"2 1\n1 2 3\n": "--format", "0 0 1\n0 1 2\n1 1 3\n": "--format", "2\n1 0\n1 0\n": "--problem", "# vartype=SPIN\n0 1 1": "ising",
 		"0,1,2\n1,2,5\n0,3,1\n0,0,-1\n": "--format", "0 268435455 1\n": "without gaps",
+		"i,j,bias\n0,0,\n0,1,2\n": "line 2: the row has 2 cells",
 	} {
 		_, err := ReadQuadratic(save(t, "a", content), "", QUBO, 0)
 		require.ErrorContains(t, err, advice)
@@ -124,7 +128,7 @@ func BenchmarkReadGraph(b *testing.B) {
 
 func FuzzReaders(f *testing.F) {
 	for _, seed := range []string{
-		"3 2\n3 2 1\n1 2 1\n", "c a\np edge 3 1\ne 1 2\nn 1 2\n", "p qubo 0 2 1 0\n0 0 -1\n", "x,y\n0,1\n2,3\n",
+		"3 2\n3 2 1\n1 2 1\n", "c a\np edge 3 1\ne 1 2\nn 1 2\n", "p qubo 0 2 1 0\n0 0 -1\n", "x,y\n0,1\n2,3\n", "bias,i,j\n2,0,1\n",
 		"DIMENSION: 1\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 0 0\n", "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2\n3\n",
 	} {
 		f.Add(seed)

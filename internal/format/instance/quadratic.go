@@ -39,7 +39,6 @@ type Quadratic struct {
 	Linear     []float64
 	Pairs      []Pair // already doubled where the format counts twice
 	Maximize   bool   // by the format's convention
-	FirstIndex int    // what the file calls variable 0
 	Problems   int    // in the file
 	Convention string // a sentence on how the file was read
 }
@@ -98,6 +97,7 @@ func (in *input) quadraticFormat(kind Kind) (string, error) {
 		return "", in.file.Errorf("the file declares %s variables; solve SPIN as ising, and BINARY as qubo", declared[1])
 	}
 	widths, rows := in.widths(), in.Ahead()
+	_, headed := findTerms(rows)
 	switch {
 	case in.format != "":
 		return in.format, nil
@@ -107,6 +107,8 @@ func (in *input) quadraticFormat(kind Kind) (string, error) {
 		return "qbsolv", nil
 	case table.OneOf(filepath.Ext(strings.TrimSuffix(in.Path, ".gz")), ".sparse"):
 		return "biqmac", nil
+	case headed:
+		return "dimod", nil
 	case in.hasCorner():
 		return "matrix", nil
 	case len(widths) > 1 && widths[0] == 1 && widths[1] == 2:
@@ -115,7 +117,7 @@ func (in *input) quadraticFormat(kind Kind) (string, error) {
 		return "", in.file.Errorf("formats that start with \"n m\" differ; choose --format biqmac (pairs count twice), orlib (twice, maximised) or gset (once)")
 	case len(widths) == 0 || widths[0] != 3:
 		return "matrix", nil
-	case len(rows[0].Cells) == 3 && table.OneOf(rows[0].Cells[2], "bias", "weight", "value"):
+	case len(rows[0].Cells) == 3 && table.OneOf(rows[0].Cells[2], biasHeadings...):
 		return "dimod", nil
 	case len(widths) != 3 && (len(rows) != 4 || !rows[0].IsDelimited() || !slices.Equal(rows[0].Cells, []string{"0", "1", "2"})): // pandas' header
 		return "dimod", nil
@@ -142,7 +144,6 @@ func (q *Quadratic) readEntries(in *input, format string, problem int) (entries 
 		return q.readDimod(in)
 	}
 	in.SkipTitles()
-	q.FirstIndex = 1
 	if rows := in.Ahead(); format == "orlib" && len(rows) > 0 && len(rows[0].Cells) == 1 && in.Next() {
 		q.Problems, err = in.Integer(in.Cells[0], "the number of problems", 1, source.MaxValues)
 	}
@@ -169,19 +170,4 @@ func (q *Quadratic) readQbsolv(in *input) (entries []Pair, err error) {
 		return nil, err
 	}
 	return entries, matrix.CheckCount(in.Reader, line, promised, len(entries), "entries")
-}
-
-func (q *Quadratic) readDimod(in *input) (entries []Pair, err error) {
-	in.SkipTitles()
-	for in.Next() {
-		if entries, err = in.appendEntry(entries, in.Cells, 3, 0, source.MaxNeurons); err != nil {
-			return nil, err
-		}
-		e := entries[len(entries)-1]
-		q.Variables = max(q.Variables, int(e.Row)+1, int(e.Column)+1)
-	}
-	if len(entries) == 0 {
-		return nil, in.Errorf("the file has no \"i j bias\" rows")
-	}
-	return entries, in.Err()
 }
