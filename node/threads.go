@@ -14,6 +14,9 @@ import (
 type Threads struct {
 	crowded bool // whether they can take every processor
 
+	lingering atomic.Int32 // helpers that watch offers, and that nobody has claimed
+	offers    chan *task
+
 	mu   sync.Mutex
 	free int
 	line []*ticket
@@ -28,7 +31,9 @@ type ticket struct {
 func newTicket(call, job uint64) *ticket { return &ticket{call, job, make(chan struct{}, 1)} }
 
 // NewThreads returns n of them.
-func NewThreads(n int) *Threads { return &Threads{crowded: n >= runtime.GOMAXPROCS(0), free: n} }
+func NewThreads(n int) *Threads {
+	return &Threads{crowded: n >= runtime.GOMAXPROCS(0), offers: make(chan *task, n), free: n}
+}
 
 // breathe lets the streams' goroutines run, if they need the job's processor for that. Otherwise it would only move the
 // job away from its cache.
@@ -100,33 +105,4 @@ func (t *Threads) release() {
 	defer t.mu.Unlock()
 	t.free++
 	t.grant()
-}
-
-// parallel is the round.Parallel of a job that holds one thread. It borrows the threads that are idle.
-func (t *Threads) parallel(n int, work func(i int)) {
-	var (
-		next     atomic.Int64
-		borrowed sync.WaitGroup
-		fault    atomic.Pointer[any]
-	)
-	loop := func() {
-		defer func() {
-			if value := recover(); value != nil {
-				fault.Store(&value)
-			}
-		}()
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	for workers := 1; workers < n && t.tryAcquire(); workers++ {
-		borrowed.Go(func() {
-			defer t.release()
-			loop()
-		})
-	}
-	loop()
-	if borrowed.Wait(); fault.Load() != nil {
-		panic(*fault.Load()) // in the job's own goroutine, where it ends only that job
-	}
 }
