@@ -2,11 +2,7 @@
 
 package kernel
 
-import (
-	"sync"
-
-	"github.com/hopnet-project/hopnet/internal/raw"
-)
+import "github.com/hopnet-project/hopnet/internal/raw"
 
 var (
 	avx2Flow = flowForms{
@@ -35,18 +31,6 @@ const (
 	streamColumns = 16 // stream and widen kernels take a multiple of this many columns
 	tileRows      = 6  // rows of c in one call of a tile kernel
 )
-
-// A panel is a block of b as float32, small enough for the second-level cache. Its stride is no power of two, or its
-// rows would compete for a few sets of the first-level cache.
-const (
-	panelRows    = 128
-	panelColumns = 512
-	panelStride  = panelColumns + 16
-)
-
-var panels = sync.Pool{New: func() any {
-	return (*[panelRows * panelStride]float32)(raw.Make[float32](panelRows * panelStride))
-}}
 
 // weightForms are the kernels that know the type of a weight.
 type weightForms struct {
@@ -96,42 +80,5 @@ func mulAdd[W Weight](c, a Matrix[float32], b Matrix[W]) {
 	}
 	if rest := b.Columns - columns; rest > 0 {
 		mulAddPanels(c.Part(0, c.Rows, columns, rest), a, b.Part(0, b.Rows, columns, rest))
-	}
-}
-
-func mulAddPanels[W Weight](c, a Matrix[float32], b Matrix[W]) {
-	if small, ok := any(&b).(*Matrix[float32]); ok && b.Rows <= 2*panelRows && b.Stride < panelColumns {
-		mulAddTiles(c, a, *small)
-		return
-	}
-	widen := formsOf[W]().widen
-	space := panels.Get().(*[panelRows * panelStride]float32)
-	defer panels.Put(space)
-	for j := 0; j < b.Columns; j += panelColumns {
-		for k := 0; k < b.Rows; k += panelRows {
-			panel := Matrix[float32]{space[:], min(panelRows, b.Rows-k), min(panelColumns, b.Columns-j), panelStride}
-			whole := panel.Columns &^ (streamColumns - 1)
-			for row := range panel.Rows {
-				dst, src := panel.Row(row), b.Row(k + row)[j:]
-				widen(dst[:whole], &raw.Bytes(src)[0], streamRows*b.Stride)
-				for column := whole; column < len(dst); column++ {
-					dst[column] = float32(src[column])
-				}
-			}
-			mulAddTiles(c.Part(0, c.Rows, j, panel.Columns), a.Part(0, a.Rows, k, panel.Rows), panel)
-		}
-	}
-}
-
-func mulAddTiles(c, a, b Matrix[float32]) {
-	tile, width := flowTileAVX2, 16
-	if level == AVX512 {
-		tile, width = flowTileAVX512, 64
-	}
-	for j := 0; j < c.Columns; j += width {
-		for i := 0; i < c.Rows; i += tileRows {
-			tile(&c.Data[i*c.Stride+j], &a.Data[i*a.Stride], &b.Data[j], c.Stride, a.Stride, b.Stride,
-				min(tileRows, c.Rows-i), min(width, c.Columns-j), b.Rows)
-		}
 	}
 }

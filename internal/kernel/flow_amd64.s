@@ -874,9 +874,9 @@ done:
 DATA flowff800000<>+0(SB)/4, $0xff800000
 GLOBL flowff800000<>(SB), RODATA|NOPTR, $4
 
-// func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·flowTileAVX2(SB), NOSPLIT, $0-72
+// func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·flowTileAVX2(SB), NOSPLIT, $0-104
 	MOVQ    columns+56(FP), AX
 	CMPQ    AX, $0x10
 	JL      part
@@ -932,8 +932,18 @@ TEXT ·flowTileAVX2(SB), NOSPLIT, $0-72
 	MOVQ    bStride+40(FP), R9
 	MOVQ    depth+64(FP), R11
 	XORQ    R10, R10
+	MOVQ    ahead+72(FP), R12
+	XORQ    R13, R13
 
 loop2_false:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within2_false
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within2_false:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (DX)(R10*4), Y14
@@ -1052,8 +1062,18 @@ part:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop2_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within2_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within2_true:
 	VMOVUPS      (CX), Y13
 	VMASKMOVPS   32(CX), Y0, Y14
 	VBROADCASTSS (DX)(R10*4), Y15
@@ -1164,8 +1184,18 @@ below2:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop1_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within1_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within1_true:
 	VMASKMOVPS   (CX), Y0, Y7
 	VBROADCASTSS (DX)(R10*4), Y8
 	VFMADD231PS  Y7, Y8, Y1
@@ -2385,9 +2415,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·flowTileAVX512(SB), NOSPLIT, $0-72
+// func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·flowTileAVX512(SB), NOSPLIT, $0-104
 	MOVQ    columns+56(FP), AX
 	CMPQ    AX, $0x40
 	JL      part
@@ -2455,8 +2485,18 @@ TEXT ·flowTileAVX512(SB), NOSPLIT, $0-72
 	MOVQ    bStride+40(FP), R9
 	MOVQ    depth+64(FP), R11
 	XORQ    R10, R10
+	MOVQ    ahead+72(FP), R12
+	XORQ    R13, R13
 
 loop4_false:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within4_false
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within4_false:
 	VMOVUPS      (CX), Z24
 	VMOVUPS      64(CX), Z25
 	VMOVUPS      128(CX), Z26
@@ -2612,8 +2652,18 @@ part:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop4_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within4_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within4_true:
 	VMOVUPS      (CX), Z24
 	VMOVUPS      64(CX), Z25
 	VMOVUPS      128(CX), Z26
@@ -2763,8 +2813,18 @@ below4:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop3_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within3_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within3_true:
 	VMOVUPS      (CX), Z18
 	VMOVUPS      64(CX), Z19
 	VMOVUPS.Z    128(CX), K1, Z20
@@ -2895,8 +2955,18 @@ below3:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop2_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within2_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within2_true:
 	VMOVUPS      (CX), Z12
 	VMOVUPS.Z    64(CX), K1, Z13
 	VBROADCASTSS (DX)(R10*4), Z14
@@ -3006,8 +3076,18 @@ below2:
 	MOVQ         bStride+40(FP), R9
 	MOVQ         depth+64(FP), R11
 	XORQ         R10, R10
+	MOVQ         ahead+72(FP), R12
+	XORQ         R13, R13
 
 loop1_true:
+	PREFETCHT1 (R12)(R13*1)
+	ADDQ       step+80(FP), R13
+	CMPQ       R13, length+88(FP)
+	JL         within1_true
+	XORQ       R13, R13
+	ADDQ       pitch+96(FP), R12
+
+within1_true:
 	VMOVUPS.Z    (CX), K1, Z6
 	VBROADCASTSS (DX)(R10*4), Z7
 	VFMADD231PS  Z6, Z7, Z0

@@ -35,7 +35,7 @@ func flowSumAVX2(x []float32) float32
 func flowMaxAVX2(x []float32) float32
 
 //go:noescape
-func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
+func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
 
 //go:noescape
 func flowStreamI8AVX2(c []float32, a *float32, b *byte, stride int)
@@ -98,7 +98,7 @@ func flowSumAVX512(x []float32) float32
 func flowMaxAVX512(x []float32) float32
 
 //go:noescape
-func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
+func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
 
 //go:noescape
 func flowStreamI8AVX512(c []float32, a *float32, b *byte, stride int)

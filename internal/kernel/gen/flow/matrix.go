@@ -88,8 +88,9 @@ func (t *target) widen(w weight) {
 }
 
 // tile adds a b to a block of c that it keeps in registers: up to six rows of four vectors, or of two with AVX2.
+// For each row of b it prefetches at ahead, and moves on by step bytes through stretches of a length that lie pitch apart.
 func (t *target) tile() {
-	t.function("Tile", "func(c, a, b *float32, cStride, aStride, bStride, rows, columns, depth int)")
+	t.function("Tile", "func(c, a, b *float32, cStride, aStride, bStride, rows, columns, depth int, ahead *byte, step, length, pitch int)")
 	most := t.lanes / 4
 	columns := Load(Param("columns"), GP64())
 	CMPQ(columns, U8(most*t.lanes))
@@ -138,8 +139,17 @@ func (t *target) tileOf(vectors int, masked bool) {
 	b, stride := Mem{Base: Load(Param("b"), GP64())}, Load(Param("bStride"), GP64())
 	k, depth := GP64(), Load(Param("depth"), GP64())
 	XORQ(k, k)
-	loop := fmt.Sprint("loop", vectors, "_", masked)
+	ahead, offset := Load(Param("ahead"), GP64()), GP64()
+	XORQ(offset, offset)
+	loop, within := fmt.Sprint("loop", vectors, "_", masked), fmt.Sprint("within", vectors, "_", masked)
 	Label(loop)
+	PREFETCHT1(Mem{Base: ahead, Index: offset, Scale: 1})
+	ADDQ(parameter("step"), offset)
+	CMPQ(offset, parameter("length"))
+	JL(LabelRef(within))
+	XORQ(offset, offset)
+	ADDQ(parameter("pitch"), ahead)
+	Label(within)
 	var terms []Op
 	for j, mask := range masks {
 		terms = append(terms, t.load(b.Offset(4*j*t.lanes), mask))

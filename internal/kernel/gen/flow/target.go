@@ -41,14 +41,17 @@ func (t *target) do(instruction func(...Op), operands ...Op) reg.VecVirtual {
 	return result
 }
 
-// scalar broadcasts a 32-bit parameter.
-func (t *target) scalar(name string) reg.VecVirtual {
-	parameter, err := Param(name).Resolve()
+// parameter is where an argument lies on the stack.
+func parameter(name string) Mem {
+	resolved, err := Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return t.do(VBROADCASTSS, parameter.Addr)
+	return resolved.Addr
 }
+
+// scalar broadcasts a 32-bit parameter.
+func (t *target) scalar(name string) reg.VecVirtual { return t.do(VBROADCASTSS, parameter(name)) }
 
 var tables = map[string]Mem{}
 
