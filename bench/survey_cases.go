@@ -160,7 +160,7 @@ var surveyCases = []surveyCase{
 	{"plot evolve, svg", "neurons", wide + "evolve net --runs 3 --steps 11 --plot v.svg"},
 	{"plot evolve, png", "steps", middle + "evolve net --runs 3 --steps 11/307/3067 --tolerance 0 --plot v.png"},
 	{"plot dong", "steps", create + "--neurons 7/31 --random 3 --rule dong --steps 301/3001/30011 --plot weights.svg"},
-	{"plot tour", "cities²", "cities.tsp 11/101/317; solve tsp cities.tsp --plot tour.svg" + once},
+	{"plot tour", "cities³", "cities.tsp 11/149/317; solve tsp cities.tsp --plot tour.svg" + once},
 	{"plot board", "squares", "solve queens 5/11/35 --runs 3 --plot board.png"},
 	{"plot codes", "values", "solve adc 1..3/1..1009/1..10007 --bits 15 --plot codes.svg"},
 	{"plot anneal", "vertices", "graph.gset 101/5003/50021 7; solve maxcut graph.gset --runs 3 --steps 11 --plot cut.svg"},
