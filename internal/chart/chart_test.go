@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -173,6 +175,21 @@ func TestPNGHasAPlaceForEachPanel(t *testing.T) {
 	config, err := png.DecodeConfig(&file)
 	require.NoError(t, err)
 	assert.Equal(t, 2*panelWidth*dotsPerInch/72, config.Width)
+}
+
+func TestRasterFillsThePlaceOfAnImage(t *testing.T) {
+	black, grey, white := color.RGBA{A: 255}, color.RGBA{9, 9, 9, 255}, color.RGBA{255, 255, 255, 255}
+	canvas := newRaster(4, 3) // two pixels for each point
+	img := &image.Paletted{Pix: []uint8{0, 1, 1, 0}, Stride: 2, Rect: image.Rect(0, 0, 2, 2), Palette: color.Palette{black, grey}}
+	canvas.DrawImage(vg.Rectangle{Min: vg.Point{X: 1.1, Y: 0.5}, Max: vg.Point{X: 2.4, Y: 1.5}}, img)
+	for y, want := range [][]color.RGBA{
+		{white, white, white, white, white}, {white, black, grey, grey, white},
+		{white, grey, black, black, white}, {white, white, white, white, white},
+	} {
+		for x := range want {
+			assert.Equal(t, want[x], canvas.Image().At(1+x, 2+y), "%d, %d", x, y)
+		}
+	}
 }
 
 func TestMismatchesWriteNothing(t *testing.T) {

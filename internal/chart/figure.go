@@ -3,7 +3,6 @@
 package chart
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"image/color"
@@ -17,7 +16,6 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/hopnet-project/hopnet/internal/display"
@@ -81,22 +79,25 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	}
 	width, height := vg.Length(tiles.Cols*panelWidth), vg.Length(tiles.Rows*panelHeight)+tiles.PadTop
 
-	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
 	if format == PNG {
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
+		canvas := newRaster(width, height)
+		if err := f.draw(draw.New(canvas), tiles); err != nil {
+			return err
+		}
+		return canvas.encode(w)
 	}
-	if err := f.draw(draw.New(canvas), tiles); err != nil {
+	canvas := vgsvg.New(width, height)
+	c := draw.New(canvas)
+	c.SetColor(color.White)
+	c.Fill(c.Path())
+	if err := f.draw(c, tiles); err != nil {
 		return err
 	}
-	var file bytes.Buffer
+	var file strings.Builder
 	if _, err := canvas.WriteTo(&file); err != nil {
 		return err
 	}
-	if format == SVG {
-		_, err := svgRepairs.WriteString(w, file.String())
-		return err
-	}
-	_, err := file.WriteTo(w)
+	_, err := svgRepairs.WriteString(w, file.String())
 	return err
 }
 
@@ -107,8 +108,6 @@ var svgRepairs = strings.NewReplacer(
 	`"data:image/jpg;`, `"data:image/png;`)
 
 func (f Figure) draw(c draw.Canvas, tiles draw.Tiles) error {
-	c.SetColor(color.White)
-	c.Fill(c.Path())
 	title := lettering(14)
 	title.XAlign, title.YAlign = draw.XCenter, draw.YTop
 	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - gap}, fit(f.Title, title, c.Size().X-2*gap))

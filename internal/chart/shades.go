@@ -38,14 +38,21 @@ func newShades(h HeatMap) shades {
 // since viewers blur a small image and show seams between shapes. Where cells share a pixel the highest wins, so that
 // one active neuron in a million still shows.
 func (s shades) fill(c draw.Canvas, columns, rows int, place func(column, row int) float64) {
-	if columns == 0 || rows == 0 {
+	width, height := int(c.Size().X.Dots(dotsPerInch)), int(c.Size().Y.Dots(dotsPerInch))
+	if min(columns, rows, width, height) <= 0 {
 		return
 	}
-	width, height := int(c.Size().X.Dots(dotsPerInch)), int(c.Size().Y.Dots(dotsPerInch))
 	img := image.NewPaletted(image.Rect(0, 0, width, height), s.palette)
+	above := -1 // the first row of cells in the line of pixels above
 	for y := range height {
+		line := img.Pix[y*width:][:width]
 		firstRow, endRow := share(height-1-y, height, rows)
-		for x := range width {
+		if firstRow == above {
+			copy(line, img.Pix[(y-1)*width:])
+			continue
+		}
+		above = firstRow
+		for x := range line {
 			firstColumn, endColumn := share(x, width, columns)
 			highest := math.Inf(-1)
 			for row := firstRow; row < endRow; row++ {
@@ -55,11 +62,9 @@ func (s shades) fill(c draw.Canvas, columns, rows int, place func(column, row in
 					}
 				}
 			}
-			shade := uint8(shadeCount)
-			if finite(highest) {
-				shade = uint8(math.Round(within(highest) * (shadeCount - 1)))
+			if line[x] = shadeCount; finite(highest) {
+				line[x] = uint8(math.Round(within(highest) * (shadeCount - 1)))
 			}
-			img.SetColorIndex(x, y, shade)
 		}
 	}
 	c.DrawImage(c.Rectangle, img)

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/math/fixed"
@@ -34,12 +34,13 @@ const MaxRows = 40
 
 const bandRows = 10 // a sheet goes on to the right after this many rows
 
-var (
-	paper  = image.NewUniform(color.Gray{Y: 0xe4})
-	border = image.NewUniform(color.Gray{Y: 0x80})
-
-	errNoPicture = errors.New("there is no picture to draw")
+// Greys.
+const (
+	paper  = 0xe4
+	border = 0x80
 )
+
+var errNoPicture = errors.New("there is no picture to draw")
 
 // WriteSheet writes a contact sheet as PNG, with a row for each case, such as its stored pattern, probe and result. The
 // rows are the first of so many cases, up to MaxRows, and the sheet says if there are more.
@@ -93,9 +94,23 @@ func WriteGIF(w io.Writer, frames []Picture, delay time.Duration) error {
 }
 
 func blank(size image.Point) *image.Gray {
-	img := image.NewGray(image.Rectangle{Max: size})
-	draw.Draw(img, img.Rect, paper, image.Point{}, draw.Src)
-	return img
+	return &image.Gray{Pix: bytes.Repeat([]uint8{paper}, size.X*size.Y), Stride: size.X, Rect: image.Rectangle{Max: size}}
+}
+
+// enlarge scales source up by the whole factor at which it fills place. Package draw has no fast path into a Gray.
+func enlarge(img *image.Gray, place image.Rectangle, source *image.Gray) {
+	factor := place.Dx() / source.Rect.Dx()
+	for y := range source.Rect.Dy() {
+		rows := img.Pix[img.PixOffset(place.Min.X, place.Min.Y+y*factor):]
+		for x, grey := range source.Pix[y*source.Stride:][:source.Rect.Dx()] {
+			for k := range factor {
+				rows[x*factor+k] = grey
+			}
+		}
+		for k := 1; k < factor; k++ {
+			copy(rows[k*img.Stride:], rows[:place.Dx()])
+		}
+	}
 }
 
 // layout draws pictures in cells of one size. A cell has its margins at the left and top, and a caption at the bottom.
@@ -135,9 +150,12 @@ func (l *layout) scaled(p Picture) image.Point {
 func (l *layout) draw(img *image.Gray, cell image.Point, p Picture) {
 	corner := cell.Add(image.Pt(margin, margin))
 	place := image.Rectangle{Min: corner, Max: corner.Add(l.scaled(p))}
-	draw.Draw(img, place.Inset(-1), border, image.Point{}, draw.Src)
-	source := p.shrunk(maxSide, maxSide)
-	draw.NearestNeighbor.Scale(img, place, source, source.Rect, draw.Src, nil)
+	frame := place.Inset(-1)
+	line := bytes.Repeat([]uint8{border}, frame.Dx())
+	for y := frame.Min.Y; y < frame.Max.Y; y++ {
+		copy(img.Pix[img.PixOffset(frame.Min.X, y):], line)
+	}
+	enlarge(img, place, p.shrunk(maxSide, maxSide))
 	l.caption(img, image.Pt(place.Min.X, place.Max.Y), l.size.X-margin/2, p.Caption)
 }
 
