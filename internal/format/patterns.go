@@ -41,11 +41,16 @@ var errEnough = errors.New("enough patterns")
 // The sequence can be ranged over again, by one goroutine at a time.
 func Patterns(paths []string, o PatternOptions) iter.Seq2[Pattern, error] {
 	sources, listErr := listSources(paths, o.Stdin)
+	var opening Pattern
 	return func(yield func(Pattern, error) bool) {
-		r := patternReader{PatternOptions: o, yield: yield}
+		r := patternReader{PatternOptions: o, yield: yield, opening: &opening}
 		err := listErr
 		for i := 0; err == nil && i < len(sources); i++ {
-			err = r.readSource(sources[i])
+			if i == 0 && opening.Bits.Len() > 0 {
+				err = r.emit(opening.clone())
+			} else {
+				err = r.readSource(sources[i], i == 0)
+			}
 		}
 		if err != nil && !errors.Is(err, errEnough) {
 			yield(Pattern{}, err)
@@ -59,9 +64,12 @@ type patternReader struct {
 	yield func(Pattern, error) bool
 	first Pattern
 	count int
+	// opening outlasts the pass. It is the first file's pattern if that is a picture, which a command that looks at the
+	// first pattern before it reads them all would otherwise decode twice.
+	opening *Pattern
 }
 
-func (r *patternReader) readSource(s *source.Source) error {
+func (r *patternReader) readSource(s *source.Source, opens bool) error {
 	f, err := s.Open()
 	if err != nil {
 		return err
@@ -75,7 +83,14 @@ func (r *patternReader) readSource(s *source.Source) error {
 		if err != nil {
 			return err
 		}
-		return r.emitPicture(grey, Pattern{Name: patternName(f.Path, 0, false), Path: f.Path})
+		p, err := r.withPicture(Pattern{Name: patternName(f.Path, 0, false), Path: f.Path}, grey)
+		if err != nil {
+			return err
+		}
+		if opens {
+			*r.opening = p.clone()
+		}
+		return r.emit(p)
 	case isDrawing(f):
 		return r.readDrawings(f)
 	}
@@ -93,15 +108,23 @@ func patternName(path string, index int, several bool) string {
 	return name
 }
 
-// emitPicture gives p the bits and shape of a picture.
-func (r *patternReader) emitPicture(grey picture.Grey, p Pattern) error {
+// withPicture gives p the bits and shape of a picture.
+func (r *patternReader) withPicture(p Pattern, grey picture.Grey) (Pattern, error) {
 	if r.Width != 0 || r.Height != 0 {
 		if err := picture.CheckSize(p.Path, r.Width, r.Height); err != nil {
-			return err
+			return Pattern{}, err
 		}
 		grey = grey.Resize(r.Width, r.Height)
 	}
 	p.Bits, p.Width, p.Height = grey.Split(r.GreyLevel), grey.Width, grey.Height
+	return p, nil
+}
+
+func (r *patternReader) emitPicture(grey picture.Grey, p Pattern) error {
+	p, err := r.withPicture(p, grey)
+	if err != nil {
+		return err
+	}
 	return r.emit(p)
 }
 
@@ -147,6 +170,11 @@ func (r *patternReader) emit(p Pattern) error {
 		return errEnough
 	}
 	return nil
+}
+
+func (p Pattern) clone() Pattern {
+	p.Bits = p.Bits.Clone()
+	return p
 }
 
 func (p Pattern) size() string {

@@ -11,6 +11,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -120,4 +121,18 @@ func TestNoFrameIsDropped(t *testing.T) {
 	assert.Equal(t, "111", bitsOf(t, tiffFile(faxZeros, faxTags(0), [][2]uint16{{254, 1}}), PatternOptions{}), "a thumbnail is no page")
 	_, err := collect(PatternOptions{}, save(t, "a", "P2 2 1 255 1 2 3"))
 	requireFault(t, err, 0, "more than the 2x1")
+}
+
+func TestPictureIsTheSameInEachPass(t *testing.T) {
+	path := save(t, "a", encodedPictures(t)["png"])
+	patterns := Patterns([]string{path, path}, PatternOptions{Invert: true})
+	var seen []string
+	for range 3 {
+		for p, err := range patterns {
+			require.NoError(t, err)
+			seen = append(seen, p.Bits.String())
+			p.Bits.Flip(0)
+		}
+	}
+	assert.Equal(t, slices.Repeat([]string{"010001"}, 6), seen)
 }

@@ -4,6 +4,7 @@ package picture
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"regexp"
 
 	// Each registers its decoder with package image.
@@ -98,40 +99,72 @@ func CheckSize(path string, width, height int) error {
 
 // flatten lays a picture, which in a GIF may cover only a part, on a white sheet.
 func flatten(picture image.Image, width, height int) Grey {
-	g := Grey{width, height, make([]uint16, width*height)}
-	bounds := picture.Bounds()
-	plane, stride := lumaPlane(picture)
-	if plane != nil && bounds == image.Rect(0, 0, width, height) {
-		for y := range height {
-			row := g.Levels[y*width:][:width]
-			for x, level := range plane[y*stride:][:width] {
-				row[x] = uint16(level) * (White / 255)
-			}
+	g, sheet := Grey{width, height, make([]uint16, width*height)}, image.Rect(0, 0, width, height)
+	covered := picture.Bounds().Intersect(sheet)
+	if covered != sheet {
+		for i := range g.Levels {
+			g.Levels[i] = White
 		}
-		return g
 	}
-	pixels := picture.(image.RGBA64Image) // as are the results of all the decoders above
-	for y := range height {
-		for x := range width {
-			var red, green, blue, alpha uint32 // the colours are multiplied by alpha
-			if image.Pt(x, y).In(bounds) {
-				red, green, blue, alpha = pixels.RGBA64At(x, y).RGBA()
-			}
-			g.Levels[y*width+x] = uint16(min(luma(red, green, blue)+White-alpha, White))
-		}
+	read := rowReader(picture)
+	for y := covered.Min.Y; y < covered.Max.Y; y++ {
+		read(g.Levels[y*width+covered.Min.X:][:covered.Dx()], covered.Min.X, y)
 	}
 	return g
 }
 
-// lumaPlane returns the 8-bit grey levels of a picture that has them ready, or nil.
-func lumaPlane(picture image.Image) (levels []uint8, stride int) {
+// rowReader returns a function that fills a row with the levels from a pixel rightward. The last case serves any
+// picture; the others spare the common ones a dynamic call for each pixel.
+func rowReader(picture image.Image) func(row []uint16, left, y int) {
 	switch p := picture.(type) {
 	case *image.Gray:
-		return p.Pix, p.Stride
+		return func(row []uint16, left, y int) { widen(row, p.Pix[p.PixOffset(left, y):]) }
 	case *image.YCbCr:
-		return p.Y, p.YStride
+		return func(row []uint16, left, y int) { widen(row, p.Y[p.YOffset(left, y):]) }
+	case *image.Paletted:
+		var levels [256]uint16
+		for i, c := range p.Palette[:min(len(p.Palette), len(levels))] {
+			levels[i] = onWhite(c.RGBA())
+		}
+		return func(row []uint16, left, y int) {
+			for x, index := range p.Pix[p.PixOffset(left, y):][:len(row)] {
+				row[x] = levels[index]
+			}
+		}
+	case *image.RGBA:
+		return func(row []uint16, left, y int) {
+			pixels := p.Pix[p.PixOffset(left, y):]
+			for x := range row {
+				c := pixels[4*x:][:4]
+				row[x] = onWhite(color.RGBA{c[0], c[1], c[2], c[3]}.RGBA())
+			}
+		}
+	case *image.NRGBA:
+		return func(row []uint16, left, y int) {
+			pixels := p.Pix[p.PixOffset(left, y):]
+			for x := range row {
+				c := pixels[4*x:][:4]
+				row[x] = onWhite(color.NRGBA{c[0], c[1], c[2], c[3]}.RGBA())
+			}
+		}
 	}
-	return nil, 0
+	pixels := picture.(image.RGBA64Image) // as are the results of all the decoders above
+	return func(row []uint16, left, y int) {
+		for x := range row {
+			row[x] = onWhite(pixels.RGBA64At(left+x, y).RGBA())
+		}
+	}
+}
+
+func widen(row []uint16, levels []uint8) {
+	for x, level := range levels[:len(row)] {
+		row[x] = uint16(level) * (White / 255)
+	}
+}
+
+// onWhite is the level of a colour, multiplied by its alpha, over white.
+func onWhite(red, green, blue, alpha uint32) uint16 {
+	return uint16(min(luma(red, green, blue)+White-alpha, White))
 }
 
 // luma is 0.299 red + 0.587 green + 0.114 blue, in weights that add up to 2^16.

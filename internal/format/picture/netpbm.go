@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/hopnet-project/hopnet/internal/format/source"
 )
@@ -11,6 +12,7 @@ import (
 // netpbm reads P1 to P6. After a failure it gives zeros, and err has the cause.
 type netpbm struct {
 	file *source.File
+	kind byte // the digit after the P
 	err  error
 }
 
@@ -67,13 +69,79 @@ func (p *netpbm) number() int {
 	return n
 }
 
+// pixels reads a piece of a row at a time, so that memory follows what the file has and not what its header promises.
+func (p *netpbm) pixels(width, height, top int) []uint16 {
+	const piece = 4096 // a multiple of 8, the pixels in a byte of P4
+	channels := 1
+	if p.kind == '3' || p.kind == '6' {
+		channels = 3
+	}
+	scaled := make([]uint16, top+1)
+	for sample := range scaled {
+		scaled[sample] = uint16(sample * White / top)
+	}
+	levels := make([]uint16, 0, min(width*height, p.file.Size))
+	buffer, data := make([]int32, channels*min(width, piece)), make([]byte, 2*channels*min(width, piece))
+	for len(levels) < width*height {
+		count := min(piece, width-len(levels)%width)
+		samples := buffer[:channels*count]
+		if p.samples(samples, data, top); p.err == nil && int(slices.Max(samples)) > top {
+			p.err = p.file.Errorf("a pixel is above the picture's greatest level, %d; save it again", top)
+		}
+		if p.err != nil {
+			return nil
+		}
+		levels = slices.Grow(levels, count)[:len(levels)+count]
+		row := levels[len(levels)-count:]
+		if channels == 1 {
+			for x, sample := range samples {
+				row[x] = scaled[sample]
+			}
+			continue
+		}
+		for x := range row {
+			row[x] = uint16(luma(uint32(scaled[samples[3*x]]), uint32(scaled[samples[3*x+1]]), uint32(scaled[samples[3*x+2]])))
+		}
+	}
+	return levels
+}
+
+// samples reads the next ones, with room in data for two bytes each. In a bitmap 1 is black.
+func (p *netpbm) samples(samples []int32, data []byte, top int) {
+	switch {
+	case p.kind == '1':
+		for i := range samples {
+			samples[i] = int32(p.digit() ^ 1)
+		}
+	case p.kind < '4':
+		for i := range samples {
+			samples[i] = int32(p.number())
+		}
+	case p.kind == '4':
+		_, p.err = io.ReadFull(p.file, data[:(len(samples)+7)/8])
+		for i := range samples {
+			samples[i] = int32(^data[i/8] >> (7 - i%8) & 1)
+		}
+	case top < 256:
+		_, p.err = io.ReadFull(p.file, data[:len(samples)])
+		for i, sample := range data[:len(samples)] {
+			samples[i] = int32(sample)
+		}
+	default:
+		_, p.err = io.ReadFull(p.file, data[:2*len(samples)])
+		for i := range samples {
+			samples[i] = int32(data[2*i])<<8 | int32(data[2*i+1])
+		}
+	}
+}
+
 func decodeNetpbm(f *source.File) (Grey, error) {
 	p := &netpbm{file: f}
 	p.next()
-	kind := p.next()
+	p.kind = p.next()
 	g := Grey{Width: p.number(), Height: p.number()}
 	top := 1
-	if kind != '1' && kind != '4' {
+	if p.kind != '1' && p.kind != '4' {
 		top = p.number()
 	}
 	if p.err != nil {
@@ -85,37 +153,7 @@ func decodeNetpbm(f *source.File) (Grey, error) {
 	if err := CheckSize(f.Path, g.Width, g.Height); err != nil {
 		return Grey{}, err
 	}
-	g.Levels = make([]uint16, 0, min(g.Width*g.Height, f.Size))
-	var packed byte
-	sample := func(x int) uint32 {
-		var level int
-		switch {
-		case kind == '1': // in a bitmap 1 is black
-			level = p.digit() ^ 1
-		case kind == '4':
-			if x%8 == 0 {
-				packed = p.next()
-			}
-			level = int(^packed >> (7 - x%8) & 1)
-		case kind < '4':
-			level = p.number()
-		case top < 256:
-			level = int(p.next())
-		default:
-			level = int(p.next())<<8 | int(p.next())
-		}
-		if level > top && p.err == nil {
-			p.err = f.Errorf("a pixel is above the picture's greatest level, %d; save it again", top)
-		}
-		return uint32(level * White / top)
-	}
-	for i := 0; i < g.Width*g.Height && p.err == nil; i++ {
-		level := sample(i % g.Width)
-		if kind == '3' || kind == '6' {
-			level = luma(level, sample(0), sample(0))
-		}
-		g.Levels = append(g.Levels, uint16(level))
-	}
+	g.Levels = p.pixels(g.Width, g.Height, top)
 	if p.err != nil {
 		return Grey{}, p.err
 	}

@@ -34,17 +34,30 @@ func (g Grey) Resize(width, height int) Grey {
 	if width == g.Width && height == g.Height {
 		return g
 	}
+	// Across, an old pixel is width units long and a new one g.Width. A new one covers the old ones from first to end,
+	// less some units of the first and of the last.
+	type span struct{ first, end, before, after int32 }
+	spans := make([]span, width)
+	for x := range spans {
+		left, right := x*g.Width, (x+1)*g.Width
+		first, end := left/width, (right+width-1)/width
+		spans[x] = span{int32(first), int32(end), int32(left - first*width), int32(end*width - right)}
+	}
 	resized := Grey{width, height, make([]uint16, 0, width*height)}
-	area := g.Width * g.Height
+	area, sums := g.Width*g.Height, make([]int, width)
 	for y := range height {
-		for x := range width {
-			sum := 0
-			for row := y * g.Height / height; row*height < (y+1)*g.Height; row++ {
-				tall := overlap(row, height, y, g.Height)
-				for column := x * g.Width / width; column*width < (x+1)*g.Width; column++ {
-					sum += tall * overlap(column, width, x, g.Width) * int(g.Levels[row*g.Width+column])
+		clear(sums)
+		for row := y * g.Height / height; row*height < (y+1)*g.Height; row++ {
+			tall, levels := overlap(row, height, y, g.Height), g.Levels[row*g.Width:][:g.Width]
+			for x, s := range spans {
+				whole := 0
+				for _, level := range levels[s.first:s.end] {
+					whole += int(level)
 				}
+				sums[x] += tall * (width*whole - int(s.before)*int(levels[s.first]) - int(s.after)*int(levels[s.end-1]))
 			}
+		}
+		for _, sum := range sums {
 			resized.Levels = append(resized.Levels, uint16((sum+area/2)/area))
 		}
 	}
