@@ -69,6 +69,7 @@ func (a *app) showQueens(ctx context.Context, c *client.Client, w io.Writer) (an
 
 // showDong shows two neurons a pattern for a while, and then leaves them alone.
 func (a *app) showDong(ctx context.Context, c *client.Client, w io.Writer) (any, error) {
+	partitions := cmp.Or(a.partitions, 1) // two would exchange messages in each of some 30,000 steps
 	table, weights := display.NewTable("pattern", "steps shown", "w then", "w after 9000 more"), []float32{}
 	for _, lesson := range []struct {
 		pattern string
@@ -79,7 +80,7 @@ func (a *app) showDong(ctx context.Context, c *client.Client, w io.Writer) (any,
 			return nil, err
 		}
 		net := client.Memory(2, client.Dong, client.PatternsOf(client.Pattern{Bits: bits}))
-		net.Replace = true
+		net.Replace, net.Partitions = true, partitions
 		cells := []any{lesson.pattern, lesson.steps}
 		for _, rest := range []uint32{0, 9000} {
 			net.Spec.GetMemory().Dong = &pb.Dong{Strength: 0.1, Steps: lesson.steps, Rest: rest}
@@ -92,7 +93,7 @@ func (a *app) showDong(ctx context.Context, c *client.Client, w io.Writer) (any,
 		}
 		table.Add(cells...)
 	}
-	fmt.Fprintln(w, "Two neurons, on two nodes, whose weight w adapts as they run (Dong's rule):")
+	fmt.Fprintln(w, "Two neurons whose weight w adapts as they run (Dong's rule):")
 	err := table.Write(w)
 	fmt.Fprintln(w, "A pattern that is shown for long enough keeps itself up, at w = 1 or -1. After a glimpse, all falls back to 0.")
 	return weights, err
