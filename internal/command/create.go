@@ -3,7 +3,9 @@ package command
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -50,7 +52,7 @@ exponential under which the patterns come back from noise.`,
 	enumFlag(command, &o.rule, "rule", "auto", "the learning rule")
 	positive(flags, &o.first, "first", 0, "take only so many patterns")
 	o.reading.addFlags(flags)
-	flags.StringVar(&o.labels, "labels", "", "a `file` with a label for each pattern")
+	flags.StringVar(&o.labels, "labels", "", "a `file` with a label for each pattern (default a table's own column of labels)")
 	positive(flags, &o.neurons, "neurons", 0, "the size of a net that is empty, random or Gaussian")
 	wholeFlag(flags, &o.random, "random", 0, 0, "store so many random patterns")
 	flags.StringVar(&o.weights, "weights", "", "a `file` with the matrix, in which row i holds the weights into neuron i, or with named edges")
@@ -138,7 +140,7 @@ func (o *createOptions) fromPatterns(net *client.NewNet, files []string) error {
 		o.warn("%s holds flat rows, so the net gets no shape; --size resizes only pictures", first.Path)
 	}
 	net.Spec.Neurons, net.Spec.Picture = uint32(first.Bits.Len()), o.picture(first)
-	net.Patterns, err = toStore(patterns, o.labels, o.first > 0)
+	net.Patterns, err = o.toStore(patterns, o.labels, o.first > 0)
 	return err
 }
 
@@ -152,6 +154,7 @@ func (o *createOptions) fromWeights(net *client.NewNet) error {
 		format.Float32: pb.Element_ELEMENT_FLOAT32, format.Float64: pb.Element_ELEMENT_FLOAT64,
 	}
 	net.Spec.Neurons, net.Spec.Weights = uint32(min(w.Neurons, math.MaxUint32)), &pb.NetSpec_Given{Given: &pb.Given{Element: elements[w.Element]}}
+	o.tellOrder(w)
 	if w.Element != 0 {
 		net.Weights = w.Chunks()
 		return nil
@@ -164,4 +167,23 @@ func (o *createOptions) fromWeights(net *client.NewNet) error {
 		}
 	}
 	return nil
+}
+
+// tellOrder says which neuron is which where the file does not show it, since a net keeps no names of neurons.
+func (o *createOptions) tellOrder(w *format.Weights) {
+	if w.Order == format.AsGiven {
+		return
+	}
+	rule := "their numbers in " + o.weights
+	if w.Order == format.ByMention {
+		rule = "first mention in " + o.weights + ", a row's source before its target"
+	}
+	var examples []string
+	for i, name := range w.Names[:min(len(w.Names), 3)] {
+		examples = append(examples, fmt.Sprintf("%d is %.40q", i, name))
+	}
+	if len(examples) < len(w.Names) {
+		examples = append(examples, "...")
+	}
+	o.warn("neurons are in order of %s: %s", rule, strings.Join(examples, ", "))
 }

@@ -137,8 +137,9 @@ func needsWhole(p format.Pattern) error {
 	return nil
 }
 
-// toStore labels patterns, one label each. cut says that --first may have left later labels unused.
-func toStore(patterns iter.Seq2[format.Pattern, error], labelFile string, cut bool) (client.Patterns, error) {
+// toStore labels patterns, one label each: from labelFile or, without one, from their own tables. cut says that --first
+// may have left later labels unused.
+func (a *app) toStore(patterns iter.Seq2[format.Pattern, error], labelFile string, cut bool) (client.Patterns, error) {
 	var labels []string
 	if labelFile != "" {
 		var err error
@@ -146,12 +147,16 @@ func toStore(patterns iter.Seq2[format.Pattern, error], labelFile string, cut bo
 			return nil, err
 		}
 	}
+	warned := false
 	return func(yield func(client.Pattern, error) bool) {
 		n := 0
 		for p, err := range patterns {
-			stored := client.Pattern{Bits: p.Bits, Name: p.Name}
+			stored := client.Pattern{Bits: p.Bits, Name: p.Name, Label: p.Label}
 			if n < len(labels) {
 				stored.Label = labels[n]
+			} else if p.LabelErr != nil && !warned {
+				a.warn("%v. Patterns with such labels are stored without them", p.LabelErr)
+				warned = true
 			}
 			if n++; !yield(stored, cmp.Or(err, needsWhole(p))) {
 				return

@@ -29,13 +29,13 @@ A net under the auto rule chooses its rule again.`,
 				return err
 			}
 			addition := client.Addition{Neurons: sample.Bits.Len(), Picture: r.picture(sample), Partitions: a.partitions}
-			if addition.Patterns, err = toStore(patterns, labels, first > 0); err != nil {
+			if addition.Patterns, err = a.toStore(patterns, labels, first > 0); err != nil {
 				return err
 			}
 			return a.change("Stored in", func() (*client.Change, error) { return c.Store(ctx, net.Name, addition) })
 		}),
 	}
 	positive(command.Flags(), &first, "first", 0, "take only so many patterns")
-	command.Flags().StringVar(&labels, "labels", "", "a `file` with a label for each new pattern")
+	command.Flags().StringVar(&labels, "labels", "", "a `file` with a label for each new pattern (default a table's own column of labels)")
 	return command
 }

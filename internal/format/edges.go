@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hopnet-project/hopnet/internal/format/matrix"
@@ -76,7 +77,7 @@ func readEdges(r *table.Reader, l edgeLayout) (*Weights, error) {
 	if r.Skip(l.skip); l.unclear != "" {
 		return nil, r.Errorf("the column %.40q has numbers; head it \"weight\" if they are the weights, or remove it", l.unclear)
 	}
-	w := &Weights{}
+	w := &Weights{Order: ByMention}
 	numbers, spellings := map[string]uint32{}, map[string]string{}
 	neuron := func(cell string) (uint32, error) {
 		if number, ok := numbers[cell]; ok {
@@ -134,8 +135,11 @@ func (w *Weights) sortNumberedNames(numbers map[string]uint32) {
 	}
 	slices.SortFunc(w.Names, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 	moved := make([]uint32, w.Neurons)
+	w.Order = AsGiven
 	for i, name := range w.Names {
-		moved[numbers[name]] = uint32(i)
+		if moved[numbers[name]] = uint32(i); name != strconv.Itoa(i) {
+			w.Order = ByNumber
+		}
 	}
 	for i, e := range w.Entries {
 		w.Entries[i] = Entry{Row: moved[e.Row], Column: moved[e.Column], Weight: e.Weight}

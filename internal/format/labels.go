@@ -95,14 +95,7 @@ func textLabels(f *source.File, add func(label string, line int) error) error {
 		default:
 			cell = strings.Trim(r.Text, " \t,;")
 		}
-		if savedFloat.MatchString(cell) {
-			x, err := r.Number(cell)
-			if err != nil {
-				return err
-			}
-			cell = strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		label, err := r.Name(cell)
+		label, err := textLabel(r, cell)
 		if err == nil {
 			err = add(label, r.Line)
 		}
@@ -113,6 +106,20 @@ func textLabels(f *source.File, add func(label string, line int) error) error {
 	return r.Err()
 }
 
+// textLabel makes a label of a cell in the current row.
+func textLabel(r *table.Reader, cell string) (string, error) {
+	if savedFloat.MatchString(cell) {
+		if x, err := strconv.ParseFloat(cell, 64); err == nil {
+			cell = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+	}
+	label, err := r.Name(cell)
+	if len(label) > maxLabelBytes {
+		return "", r.Errorf("the label has %d bytes, above the limit of %d; shorten it", len(label), maxLabelBytes)
+	}
+	return label, err
+}
+
 // labelColumn moves past a header, and any titles above it. It returns the header's width, or 0 if there is none.
 func labelColumn(r *table.Reader) (column, width int) {
 	rows := r.Ahead()
@@ -121,7 +128,7 @@ func labelColumn(r *table.Reader) (column, width int) {
 			r.Skip(1)
 			return 1, 2
 		}
-		for _, heading := range []string{"label", "labels", "class", "category", "target"} {
+		for _, heading := range table.LabelHeadings {
 			column := slices.IndexFunc(row.Cells, func(cell string) bool { return table.OneOf(cell, heading) })
 			alone := len(row.Cells) == 1 && (i < 3 && strings.HasPrefix(heading, "label") || i == 0 && heading != "target")
 			inTable := len(row.Cells) > 1 && (row.IsDelimited() || i == 0 && len(row.Cells) > 2 && len(row.Cells) == len(rows[len(rows)-1].Cells))

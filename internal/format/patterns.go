@@ -19,6 +19,8 @@ type Pattern struct {
 	Bits          bitvec.Vector
 	Known         bitvec.Vector // on where a value was given; of length 0 unless the text had a '?'
 	Name          string        // the file's base name, with #index when the file holds several
+	Label         string        // from a table's column of labels
+	LabelErr      error         // why the cell there is no label; the pattern is sound all the same
 	Width, Height int           // 0 if it has no shape
 	Path          string
 	Line          int // 0 if the file is not text

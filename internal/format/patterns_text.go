@@ -44,7 +44,9 @@ func (r *patternReader) readText(f *source.File) error {
 			return err
 		}
 		if column = column || rows == 1 && len(t.digits) == 1; !column {
-			patterns.add(t.digits.pattern(f.Path, t.Line))
+			p := t.digits.pattern(f.Path, t.Line)
+			p.Label, p.LabelErr = textLabel(text, t.Label)
+			patterns.add(p)
 			t.digits = t.digits[:0]
 		} else if len(t.digits) != before+1 || len(t.digits) > source.MaxNeurons {
 			return t.Errorf("the rows above have one value each; all must, up to %d rows", source.MaxNeurons)

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -78,4 +79,30 @@ func TestLabels(t *testing.T) {
 	assert.Equal(t, []string{"cat", "class", "tench, a fish"}, labels)
 	_, err = Labels(save(t, "l", "a.png,cat\nb.png,dog\n"))
 	requireFault(t, err, 1, "one label on each line")
+}
+
+func TestPatternsTakeTheLabelsOfTheirTable(t *testing.T) {
+	labelsOf := func(content string) (labels []string) {
+		patterns, err := collect(PatternOptions{}, save(t, "p", content))
+		require.NoError(t, err, content)
+		for _, p := range patterns {
+			labels = append(labels, p.Label)
+		}
+		return labels
+	}
+	for _, content := range []string{
+		"a,b,c,label\n1,0,1,big cat\n0,1,1,7\n", "Pets\n;Class;a;b\n;big cat;1;0\n;7;0;1\n", ",0,1,2,target\n0,1,0,1,big cat\n1,0,1,1,7\n",
+		"name,class,a,label,b\nx,1,1,big cat,0\ny,0,0,7.000000000000000000e+00,1\n",
+	} {
+		assert.Equal(t, []string{"big cat", "7"}, labelsOf(content), content)
+	}
+	assert.Equal(t, []string{"cat", "", "dog"}, labelsOf("a,b,label\n1,0,cat\n0,1,\n1,1,dog\n"))
+	assert.Equal(t, []string{"", ""}, labelsOf("name,a,b\ncat,1,0\ndog,0,1\n"))
+
+	for cell, cause := range map[string]string{"caf\xe9": "not UTF-8", strings.Repeat("a", 257): "limit of 256"} {
+		patterns, err := collect(PatternOptions{}, save(t, "p", "id,a,b,label\n0,1,0,cat\n1,0,1,"+cell+"\n"))
+		require.NoError(t, err)
+		assert.Empty(t, patterns[1].Label)
+		requireFault(t, patterns[1].LabelErr, 3, cause)
+	}
 }

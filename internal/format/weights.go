@@ -23,6 +23,16 @@ const (
 	Float64
 )
 
+// Order is how a file's neurons got their indices.
+type Order int
+
+// The orders.
+const (
+	AsGiven   Order = iota // as the rows of a matrix, or as the names 0, 1, 2, ... of a list of edges
+	ByMention              // as names first occur in a list of edges, a row's source before its target
+	ByNumber               // as the other whole numbers that are such a list's names rise
+)
+
 // Entry is the Weight from neuron Column into neuron Row.
 type Entry = matrix.Entry
 
@@ -30,8 +40,9 @@ type Entry = matrix.Entry
 type Weights struct {
 	Neurons int
 	Names   []string // of the neurons, if the file has them
-	Entries []Entry  // if the file is sparse: sorted by row, then column, with no repeats
-	Element Element  // the narrowest that holds the file's type; 0 if the file is sparse
+	Order   Order
+	Entries []Entry // if the file is sparse: sorted by row, then column, with no repeats
+	Element Element // the narrowest that holds the file's type; 0 if the file is sparse
 
 	source *source.Source
 	values []float64 // of a dense text file

@@ -62,8 +62,8 @@ func FromText(r *table.Reader) (*Matrix, error) {
 			}
 			m.Values = append(m.Values, x)
 		}
-		if b.Label != "" {
-			m.Labels = append(m.Labels, b.Label)
+		if b.RowName != "" {
+			m.Labels = append(m.Labels, b.RowName)
 		}
 		m.Rows, m.Columns = m.Rows+1, len(b.Values)
 	}

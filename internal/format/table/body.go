@@ -9,22 +9,24 @@ import (
 // Columns of names and labels are set aside.
 type Body struct {
 	*Reader
-	Header []string // the names of the columns of values; nil if there are none
-	Label  string   // the current row's first cell that is no value; "" if there is none
-	Values []string // the current row's values
+	Header  []string // the names of the columns of values; nil if there are none
+	RowName string   // the current row's first cell that is no value; "" if there is none
+	Label   string   // the current row's cell under one of LabelHeadings, not checked by Name; "" if there is none
+	Values  []string // the current row's values
 
-	margin   int    // empty columns on the left
-	columns  []role // the others
-	needed   int    // columns up to the last of values; a row may lack the rest
-	hasNames bool
-	model    Row // the first row of the usual width
-	err      error
+	margin      int    // empty columns on the left
+	columns     []role // the others
+	needed      int    // columns up to the last of values; a row may lack the rest
+	labelColumn int    // among columns, or -1
+	hasNames    bool
+	model       Row // the first row of the usual width
+	err         error
 }
 
 // Body takes over the reading from the next row on.
 func (r *Reader) Body() *Body {
 	header := r.SkipTitles()
-	b := &Body{Reader: r}
+	b := &Body{Reader: r, labelColumn: -1}
 	rows := r.Ahead()
 	if len(rows) == 0 {
 		return b
@@ -70,7 +72,10 @@ func cellCount(n int) string {
 }
 
 func (b *Body) setNamesAside(cells []string) (err error) {
-	b.Label, b.Values = "", b.Values[:0]
+	b.RowName, b.Label, b.Values = "", "", b.Values[:0]
+	if c := b.labelColumn; c >= 0 && c < len(cells) {
+		b.Label = cells[c]
+	}
 	for c, cell := range cells {
 		switch role := b.columns[c]; {
 		case role == values:
@@ -79,8 +84,8 @@ func (b *Body) setNamesAside(cells []string) (err error) {
 			return b.Errorf("column %d mixes numbers and words; correct it, or head it \"name\" if it holds names", b.margin+c+1)
 		case len(b.Values) == 0 && isSummary(cell):
 			return b.Errorf("%q looks like a summary of the other rows; remove the row, or rename it if it is data", cell)
-		case b.Label == "":
-			if b.Label, err = b.Name(cell); err != nil {
+		case b.RowName == "":
+			if b.RowName, err = b.Name(cell); err != nil {
 				return err
 			}
 		}

@@ -14,9 +14,12 @@ const (
 	names       // names, since the header says so; they may be numbers
 )
 
+// LabelHeadings may head a column of labels. Where a table has several, the earliest in this list counts.
+var LabelHeadings = []string{"label", "labels", "class", "category", "target"}
+
 // isNameHeading knows the headings of columns that hold no values, wherever they stand.
 func isNameHeading(heading string) bool {
-	return OneOf(heading, "id", "index", "name", "label", "labels", "class", "category", "target", "unnamed: 0")
+	return OneOf(heading, "id", "index", "name", "unnamed: 0") || OneOf(heading, LabelHeadings...)
 }
 
 // isSubject knows the further headings of a first column that names or numbers the rows.
@@ -96,10 +99,23 @@ func (b *Body) assignRoles(header Row, rows []Row) {
 			b.Header = append(b.Header, heads[b.margin+c])
 		}
 	}
+	if heads != nil {
+		b.labelColumn = labelColumn(heads[b.margin:])
+	}
 	if last := len(b.Header) - 1; last > 0 && header.IsDelimited() && isSummary(b.Header[last]) {
 		b.Row = header
 		b.err = b.Errorf("%q looks like a summary of the other columns; remove the column, or rename it if it is data", b.Header[last])
 	}
+}
+
+// labelColumn is -1 if there is none.
+func labelColumn(heads []string) int {
+	for _, heading := range LabelHeadings {
+		if c := slices.IndexFunc(heads, func(head string) bool { return OneOf(head, heading) }); c >= 0 {
+			return c
+		}
+	}
+	return -1
 }
 
 func mostlyWords(rows []Row, column int) bool {
