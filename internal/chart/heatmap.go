@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hopnet-project/hopnet/internal/display"
 )
 
 // HeatMap is a panel of equal cells with a colour bar. With X and Y it is a diagram over two parameters, which rise to
@@ -150,7 +152,7 @@ func (a cells) ticks(most int) (ticks plot.ConstantTicks) {
 	}
 	for i, parameter := range a.parameters {
 		if a.counted && int(parameter)%stride == 0 || !a.counted && i%stride == 0 {
-			ticks = append(ticks, plot.Tick{Value: centre(i, len(a.order)), Label: number(parameter, 4)})
+			ticks = append(ticks, plot.Tick{Value: centre(i, len(a.order)), Label: string(display.Rounded(parameter, 4))})
 		}
 	}
 	return ticks

@@ -30,11 +30,12 @@ func (r raster) DrawImage(place vg.Rectangle, img image.Image) {
 	dots := func(length vg.Length) int { return int(math.Round(length.Dots(dotsPerInch))) }
 	area := image.Rect(dots(place.Min.X), to.Rect.Dy()-dots(place.Max.Y), dots(place.Max.X), to.Rect.Dy()-dots(place.Min.Y))
 	// The image has the place's size rounded down, so at most its last row and column repeat.
-	for y := range area.Dy() {
-		shades := from.Pix[min(y, from.Rect.Dy()-1)*from.Stride:][:from.Rect.Dx()]
-		row := to.Pix[to.PixOffset(area.Min.X, area.Min.Y+y):]
-		for x := range area.Dx() {
-			*(*[4]uint8)(row[4*x:]) = palette[shades[min(x, len(shades)-1)]]
+	seen := area.Intersect(to.Rect)
+	for y := seen.Min.Y; y < seen.Max.Y; y++ {
+		shades := from.Pix[min(y-area.Min.Y, from.Rect.Dy()-1)*from.Stride:][:from.Rect.Dx()]
+		row := to.Pix[y*to.Stride:]
+		for x := seen.Min.X; x < seen.Max.X; x++ {
+			*(*[4]uint8)(row[4*x:]) = palette[shades[min(x-area.Min.X, len(shades)-1)]]
 		}
 	}
 }

@@ -119,7 +119,7 @@ func (s *scale) decades() (ticks plot.ConstantTicks) {
 func (s *scale) appendTick(ticks plot.ConstantTicks, digits int64, exponent int) plot.ConstantTicks {
 	value, err := strconv.ParseFloat(strconv.FormatInt(digits, 10)+"e"+strconv.Itoa(exponent), 64)
 	if place := s.place(value); err == nil && place >= -1e-9 && place <= 1+1e-9 {
-		return append(ticks, plot.Tick{Value: min(max(place, 0), 1), Label: number(value, -1)})
+		return append(ticks, plot.Tick{Value: min(max(place, 0), 1), Label: number(value)})
 	}
 	return ticks
 }
@@ -139,11 +139,10 @@ func roundStep(step float64) (factor int64, exponent int) {
 	}
 }
 
-// number spells a value with the given significant digits, or with -1 as many as it needs. Whole numbers below ten
-// million are in full.
-func number(value float64, digits int) string {
+// number spells a value with as many digits as it needs. Whole numbers below ten million are in full.
+func number(value float64) string {
 	if value == math.Trunc(value) && math.Abs(value) < 1e7 {
 		return strconv.Itoa(int(value))
 	}
-	return strconv.FormatFloat(value, 'g', digits, 64)
+	return strconv.FormatFloat(value, 'g', -1, 64)
 }

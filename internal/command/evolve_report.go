@@ -182,7 +182,7 @@ func (e *evolving) write(w io.Writer) error {
 	if rest := len(e.result.Runs) - mostRows; rest > 0 {
 		fmt.Fprintf(w, "and %d more, which --json gives.\n", rest)
 	}
-	fmt.Fprintf(w, "The activation was %s at gain %g, in steps of %.3g.\n", e.result.Activation, e.result.Gain, e.result.Dt)
+	fmt.Fprintf(w, "The activation was %s at gain %g, in steps of %s.\n", e.result.Activation, e.result.Gain, display.Rounded(e.result.Dt, 3))
 	e.writeCost(w, e.result.costJSON)
 	e.files.write(w)
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/display"
+	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
 const (
@@ -69,13 +70,24 @@ func (e *explainer) writeWeights(w io.Writer) error {
 	for i, row := range e.weights {
 		cells := []any{i}
 		for _, weight := range row {
-			cells = append(cells, weight+0) // without the sign of a negative zero
+			cells = append(cells, e.shown(weight))
 		}
 		table.Add(cells...)
 	}
 	fmt.Fprintln(w, "Weights. A neuron turns on if its field, input + weights . state - threshold, is 0 or more.")
 	defer fmt.Fprintln(w)
 	return table.Write(w)
+}
+
+// shown spells a weight as the user gave it, if the user did.
+func (e *explainer) shown(weight float64) any {
+	switch given := e.net.Spec.GetGiven(); {
+	case given == nil || e.net.Spec.Normalize:
+		return weight
+	case given.Element == pb.Element_ELEMENT_FLOAT32:
+		return display.Exact(float32(weight))
+	}
+	return display.Rounded(weight, 9) // nodes round weights to a fine grid, which spoils the last digits
 }
 
 func (e *explainer) fields(state client.State, input []float64) string {
@@ -91,7 +103,7 @@ func (e *explainer) fields(state client.State, input []float64) string {
 		if e.thresholds != nil {
 			field -= e.thresholds[i]
 		}
-		fields = append(fields, fmt.Sprintf("%.4g", field))
+		fields = append(fields, string(display.Rounded(field, 4)))
 	}
 	return strings.Join(fields, " ")
 }

@@ -70,7 +70,7 @@ func adcTask(values []float64, bits int, symmetric bool) task {
 				if solved.Runs[k].Valid {
 					check = "right"
 				}
-				table.Add(values[k], code, fmt.Sprintf("%0*b", bits, code), check)
+				table.Add(display.Exact(values[k]), code, fmt.Sprintf("%0*b", bits, code), check)
 			}
 			return table.Write(w)
 		},

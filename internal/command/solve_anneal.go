@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/display"
 )
 
 // annealJSON is how an instance was read and cooled, and how the runs fared against --target.
@@ -62,12 +63,13 @@ func targetOf(solved *client.Solved, value float64) *targetJSON {
 
 func (a annealJSON) writeAnneal(w io.Writer, made repeatJSON) {
 	if c := a.Cooling; c != nil {
-		fmt.Fprintf(w, "Each run cools from %.3g to %.3g in %s.\n", c.Temperature, c.FinalTemperature, count(int(c.Sweeps), "sweep"))
+		fmt.Fprintf(w, "Each run cools from %s to %s in %s.\n",
+			display.Rounded(c.Temperature, 3), display.Rounded(c.FinalTemperature, 3), count(int(c.Sweeps), "sweep"))
 	}
 	if t := a.Target; t != nil && t.Reached {
 		fmt.Fprintf(w, "The target was reached in %d of %s (%.3g%%). Time to solution, at 99%% confidence: %.3g s.\n",
 			t.Successes, count(made.Runs, "run"), 100*t.SuccessRate, *t.TimeToSolution)
 	} else if t != nil {
-		fmt.Fprintf(w, "No run reached the target of %.12g.\n", t.Value)
+		fmt.Fprintf(w, "No run reached the target of %s.\n", display.Exact(t.Value))
 	}
 }

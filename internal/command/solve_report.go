@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hopnet-project/hopnet/client"
+	"github.com/hopnet-project/hopnet/internal/display"
 )
 
 type solveJSON struct {
@@ -100,7 +101,7 @@ func (t task) writeAnswer(w io.Writer, solved *client.Solved, result solveJSON) 
 		fmt.Fprintf(w, "The coefficients adapted to %s.\n", strings.Trim(fmt.Sprintf("%.3f", result.Coefficients), "[]"))
 	}
 	if solved.Best != nil && t.objective != "" {
-		fmt.Fprintf(w, "Best %s: %.12g\n", t.objective, solved.Best.Objective)
+		fmt.Fprintf(w, "Best %s: %s\n", t.objective, display.Rounded(solved.Best.Objective, 12))
 	}
 	if shown := solved.Solution[:min(len(solved.Solution), longest)]; solved.Best != nil {
 		fmt.Fprintf(w, "%s: %s", t.solution, strings.Trim(fmt.Sprint(shown), "[]"))
@@ -117,7 +118,7 @@ func (t task) writeAnswer(w io.Writer, solved *client.Solved, result solveJSON) 
 				mean += *run.Objective / float64(result.Counts.Valid)
 			}
 		}
-		fmt.Fprintf(w, " (mean %s %.7g)", t.objective, mean)
+		fmt.Fprintf(w, " (mean %s %s)", t.objective, display.Rounded(mean, 7))
 	}
 	if result.Counts.Valid < len(solved.Runs) {
 		fmt.Fprintf(w, ", %d frozen, %d unconverged", result.Counts.Frozen, result.Counts.Unconverged)

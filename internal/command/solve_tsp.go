@@ -8,6 +8,7 @@ import (
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/chart"
+	"github.com/hopnet-project/hopnet/internal/display"
 	"github.com/hopnet-project/hopnet/internal/format"
 	"github.com/hopnet-project/hopnet/internal/format/instance"
 	"github.com/hopnet-project/hopnet/internal/problem"
@@ -60,7 +61,7 @@ func tspTask(cities *instance.TSP, options *client.TspOptions) task {
 			}
 			title := "No valid tour"
 			if solved.Best != nil {
-				title = fmt.Sprintf("Length %.7g", solved.Best.Objective)
+				title = fmt.Sprintf("Length %s", display.Rounded(solved.Best.Objective, 7))
 			}
 			return []chart.Panel{chart.Tour{Title: title, X: options.X, Y: options.Y, Order: fromZero(solved.Solution)}}
 		},

@@ -174,8 +174,8 @@ func writeSimulation(w io.Writer, s *pb.Simulation, safeDt float64) {
 			parts = append(parts, fmt.Sprint(n, " ", did))
 		}
 	}
-	fmt.Fprintf(w, "\nSimulated: %s. Of %s, each %s of %.3g: %s.\n", strings.ReplaceAll(behaviourWord(s.Behaviour), "-", " "),
-		count(len(s.Runs), "run"), count(int(s.Settings.Steps), "step"), s.Settings.Dt, strings.Join(parts, "; "))
+	fmt.Fprintf(w, "\nSimulated: %s. Of %s, each %s of %s: %s.\n", strings.ReplaceAll(behaviourWord(s.Behaviour), "-", " "),
+		count(len(s.Runs), "run"), count(int(s.Settings.Steps), "step"), display.Rounded(s.Settings.Dt, 3), strings.Join(parts, "; "))
 	if hasExponent(s) {
 		fmt.Fprintf(w, "The largest Lyapunov exponent is %.3g +- %.2g.\n", s.Lyapunov, s.LyapunovError)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hopnet-project/hopnet/client"
 	"github.com/hopnet-project/hopnet/internal/chart"
+	"github.com/hopnet-project/hopnet/internal/display"
 	"github.com/hopnet-project/hopnet/internal/study"
 )
 
@@ -58,7 +59,7 @@ func (o *capacityOptions) run(ctx context.Context, c *client.Client, _ []string)
 
 // figure has a row of panels for each rule.
 func (o *capacityOptions) figure(rows studyRows) chart.Figure {
-	figure := chart.Figure{Title: fmt.Sprintf("Capacity: bias %g, %g%% of each probe flipped", o.Bias, float32(100*o.Flip)), Columns: 3}
+	figure := chart.Figure{Title: fmt.Sprintf("Capacity: bias %g, %s%% of each probe flipped", o.Bias, display.Rounded(100*o.Flip, 6)), Columns: 3}
 	for k, g := range rows.groups("rule") {
 		overlap, retrieved, exact := g.rows.accuracy("load", "neurons")
 		if o.Bias == 0 {

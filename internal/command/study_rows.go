@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -89,6 +88,8 @@ func (rows studyRows) column(name string) column {
 		cell := plainValue(cmp.Or(row.Parameters.Get(name), row.Results.Get(name)))
 		if e, ok := cell.(study.Estimate); ok {
 			cell = estimateText(e)
+		} else if x, ok := cell.(float64); ok && row.Parameters.Get(name) != nil {
+			cell = display.Exact(x)
 		}
 		c.cells, c.width = append(c.cells, cell), max(c.width, utf8.RuneCountInString(fmt.Sprint(cell)))
 	}
@@ -106,12 +107,10 @@ func estimateText(e study.Estimate) any {
 	case e.Error > 1e-9 && e.Error < 1e12:
 		places := max(0, 1-int(math.Floor(math.Log10(e.Error))))
 		return fmt.Sprintf("%.*f ± %.*f", places, e.Value, places, e.Error)
-	case !(e.Error > 0) && math.Abs(e.Value) >= 1e5 && math.Abs(e.Value) < 1e15:
-		return strconv.FormatFloat(e.Value, 'f', 0, 64)
 	case e.Error > 0:
-		return fmt.Sprintf("%.6g ± %.2g", e.Value, e.Error)
+		return fmt.Sprintf("%s ± %.2g", display.Rounded(e.Value, 6), e.Error)
 	}
-	return strconv.FormatFloat(e.Value, 'g', 6, 64)
+	return string(display.Rounded(e.Value, 6))
 }
 
 // write prints the parameters that all rows share as a caption, and the rest in as many tables as it takes to fit.

@@ -3,7 +3,6 @@ package display
 import (
 	"encoding/csv"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -42,13 +41,6 @@ func (c *CSV) Add(cells ...any) error {
 	}
 	c.writer.Flush()
 	return c.writer.Error()
-}
-
-func exact(value float64, bits int) string {
-	if size := math.Abs(value); size >= 1 && size < 1e15 {
-		return strconv.FormatFloat(value, 'f', -1, bits)
-	}
-	return strconv.FormatFloat(value, 'g', -1, bits)
 }
 
 // inert guards each part between semicolons, since a spreadsheet in much of Europe splits the line there.

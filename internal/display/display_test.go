@@ -55,6 +55,18 @@ d             0
 `, out.String())
 }
 
+func TestNumbersKeepTheDigitsThatMatter(t *testing.T) {
+	for value, want := range map[float64]Numeral{
+		2097151.5: "2097151.5", -1234.125: "-1234.125", math.Nextafter(2097151.3, 0): "2097151.3", 0.1234567: "0.1234567",
+		1234567890123456: "1234567890123456", 1e7 / 3: "3333333", math.Pi: "3.14159", float64(float32(0.1)): "0.1",
+		1e-9: "1e-09", 1e300: "1e+300", math.MaxFloat64: "1.79769e+308", math.Inf(1): "+Inf",
+	} {
+		assert.Equal(t, want, Rounded(value, 6))
+	}
+	assert.EqualValues(t, "0.1234567890123456", Exact(0.1234567890123456))
+	assert.EqualValues(t, "1234.567", Exact(float32(1234.567)))
+}
+
 func TestCSVKeepsTextAndNumbersApart(t *testing.T) {
 	for cell, want := range map[any]string{
 		"=1+1": "'=1+1", " @SUM(A1)": "' @SUM(A1)", "-a.png": "'-a.png", "+1+1": "'+1+1", "a;=1": "a;'=1", "\t=1": `\t=1`,

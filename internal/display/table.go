@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -26,12 +25,12 @@ func NewTable(columns ...string) *Table {
 	return &Table{rows: [][]string{headings}, numeric: make([]bool, len(columns))}
 }
 
-// Add appends a row with at most one cell for each column. Floats get six significant digits, or all digits before the
-// point if those are more. Nil and NaN mean that there is no value. The rest is printed as by fmt.Sprint.
+// Add appends a row with at most one cell for each column. Floats are Rounded to six digits. Nil and NaN mean that there
+// is no value. The rest is printed as by fmt.Sprint.
 func (t *Table) Add(cells ...any) {
 	row := make([]string, len(t.numeric))
 	for i, cell := range cells {
-		text, numeric := format(cell, rounded)
+		text, numeric := format(cell, func(value float64, _ int) string { return string(Rounded(value, 6)) })
 		if text == "" {
 			text = "-"
 		}
@@ -67,6 +66,9 @@ func (t *Table) Write(w io.Writer) error {
 
 // format returns a cell as plain text, which is empty if there is no value.
 func format(cell any, float func(value float64, bits int) string) (text string, numeric bool) {
+	if numeral, ok := cell.(Numeral); ok {
+		return string(numeral), true
+	}
 	value := reflect.ValueOf(cell)
 	_, spellsItself := cell.(fmt.Stringer)
 	switch {
@@ -79,11 +81,4 @@ func format(cell any, float func(value float64, bits int) string) (text string, 
 	default:
 		return float(value.Float()+0, value.Type().Bits()), true // -0 + 0 is 0
 	}
-}
-
-func rounded(value float64, bits int) string {
-	if size := math.Abs(value); size >= 1e5 && size < 1e15 {
-		return strconv.FormatFloat(value, 'f', 0, bits)
-	}
-	return strconv.FormatFloat(value, 'g', 6, bits)
 }
