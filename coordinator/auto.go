@@ -2,13 +2,13 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/rule"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -19,8 +19,12 @@ const (
 	trialRuns   = 256
 	trialWork   = 1 << 27 // bounds a sweep of all runs, in passes over 512 bits of a row
 
+	adviceRuns, fewestAdviceRuns = 4096, 32
+	adviceWork                   = 1 << 24 // as trialWork
+	overlapWork                  = 4       // of making, sending and measuring a run's overlap with one pattern
+
 	choiceBudget = 1 << 36 // see candidates
-	adviceBudget = 1 << 32
+	adviceBudget = 1 << 30
 )
 
 func ruleName(r pb.Rule) string { return strings.ToLower(strings.TrimPrefix(r.String(), "RULE_")) }
@@ -68,7 +72,7 @@ func (b *builder) chooseRule(ctx context.Context, draft *net) (best *net, err er
 
 // advise says, of a net under a named rule, how many patterns are not stable and which rule would hold them.
 func (b *builder) advise(ctx context.Context, n *net) (string, error) {
-	runs := min(n.patterns(), affordable(n, 4096))
+	runs := sampleSize(n)
 	stable, err := b.trial(ctx, n, runs, 0, 1)
 	if err != nil || stable == runs {
 		return "", err
@@ -84,11 +88,12 @@ func (b *builder) advise(ctx context.Context, n *net) (string, error) {
 		if r == n.Rule {
 			continue
 		}
+		holds := false
 		candidate, err := other.under(ctx, draft, r)
 		if err == nil {
-			stable, err = other.trial(ctx, candidate, runs, 0, 1)
+			holds, err = other.holds(ctx, candidate, runs)
 		}
-		if err == nil && stable == runs {
+		if holds {
 			return advice + "; --rule " + ruleName(r) + " holds them all", nil
 		} else if err != nil && status.Code(err) != codes.FailedPrecondition { // a rule that does not fit is no advice
 			return "", err
@@ -97,14 +102,48 @@ func (b *builder) advise(ctx context.Context, n *net) (string, error) {
 	return advice, nil
 }
 
-func affordable(n *net, runs int) int {
-	return min(runs, max(trialWork/(n.neurons()*(1+n.patterns()/512)), 4))
+// sweepWork is the passes over 512 bits of a row that one run makes in a sweep.
+func sweepWork(n *net) int { return n.neurons() * (1 + n.patterns()/512) }
+
+func affordable(n *net, runs int) int { return min(runs, max(trialWork/sweepWork(n), 4)) }
+
+// sampleSize is the number of patterns that advice is about. Its runs make one sweep, so their overlaps count too.
+func sampleSize(n *net) int {
+	cheap := max(adviceWork/(sweepWork(n)+overlapWork*n.patterns()), fewestAdviceRuns)
+	return min(n.patterns(), cheap, affordable(n, adviceRuns))
 }
 
-// trial counts the runs that end at their pattern. They start from patterns that are evenly spread over the net's.
-func (b *builder) trial(ctx context.Context, n *net, runs int, noise float64, sweeps uint32) (back int, err error) {
+// trial counts the runs that end at their pattern.
+func (b *builder) trial(ctx context.Context, n *net, runs int, noise float64, sweeps uint32) (count int, err error) {
+	err = b.recallSpread(ctx, n, runs, noise, sweeps, func(back bool) error {
+		if back {
+			count++
+		}
+		return nil
+	})
+	return count, err
+}
+
+// holds reports whether every pattern of a sample is stable. It stops at the first that is not.
+func (b *builder) holds(ctx context.Context, n *net, runs int) (bool, error) {
+	unstable := errors.New("a pattern is not stable")
+	err := b.recallSpread(ctx, n, runs, 0, 1, func(back bool) error {
+		if !back {
+			return unstable
+		}
+		return nil
+	})
+	if errors.Is(err, unstable) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// recallSpread makes runs from patterns that are evenly spread over the net's, and tells of each in turn whether it
+// ended at its pattern.
+func (b *builder) recallSpread(ctx context.Context, n *net, runs int, noise float64, sweeps uint32, tell func(back bool) error) error {
 	if runs == 0 {
-		return 0, nil
+		return nil
 	}
 	patternOf := func(run int) int { return run * n.patterns() / runs }
 	r := &discreteRuns{
@@ -119,17 +158,17 @@ func (b *builder) trial(ctx context.Context, n *net, runs int, noise float64, sw
 		},
 	}
 	patterns := n.patternReader()
-	_, err = b.c.runDiscrete(ctx, r, func(out discreteOutput) (err error) {
+	_, err := b.c.runDiscrete(ctx, r, func(out discreteOutput) error {
 		for k, run := range out.runs {
-			var pattern bitvec.Vector
-			if pattern, err = patterns.whole(patternOf(int(run.Run))); err != nil {
-				break
+			pattern, err := patterns.whole(patternOf(int(run.Run)))
+			if err == nil {
+				err = tell(pattern.Distance(out.states[k]) == 0 && run.Outcome == pb.Outcome_OUTCOME_FIXED_POINT)
 			}
-			if pattern.Distance(out.states[k]) == 0 && run.Outcome == pb.Outcome_OUTCOME_FIXED_POINT {
-				back++
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
-	return back, err
+	return err
 }
