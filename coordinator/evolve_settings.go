@@ -55,15 +55,23 @@ func evolveSettings(given *pb.EvolveSettings, n *net, probes bool, decay float64
 	}
 	s.Activation, s.Gain, s.Tau, s.Steps = cmp.Or(s.Activation, activation), cmp.Or(s.Gain, gain), cmp.Or(s.Tau, 1), cmp.Or(s.Steps, defaultSteps)
 	s.Tolerance = cmp.Or(s.Tolerance, new(defaultTolerance))
-	if s.Dt == 0 && s.Delay != nil {
-		s.Dt = 1
-	} else if s.Dt == 0 {
-		s.Dt = safeStep(s, n, cmp.Or(decay, 1/s.Tau))
-	}
 	if n.Rule == pb.Rule_RULE_EXPONENTIAL {
 		return nil, invalid("the exponential rule has no weights for a continuous net; create the net with another --rule")
 	}
-	return s, checkSteps(s)
+	chosen := s.Dt == 0 && s.Delay == nil
+	s.Dt = cmp.Or(s.Dt, 1)
+	if err := checkSteps(s); err != nil || !chosen {
+		return s, err
+	}
+	decay = cmp.Or(decay, 1/s.Tau)
+	if s.Dt = safeStep(s, n, decay); s.Dt >= 1/maxSetting {
+		return s, nil
+	}
+	cause := "the weights times the gain are too large; scale the weights down or lower the gain"
+	if decay*s.Dt > 0.5 {
+		cause = "tau is too short; raise it"
+	}
+	return nil, invalid("no Euler step of %g or more is safe, since %s", 1/maxSetting, cause)
 }
 
 // safeStep is a dt at which the energy of symmetric weights falls. With x the largest slope times a bound on the
@@ -82,7 +90,7 @@ func safeStep(s *pb.EvolveSettings, n *net, decay float64) float64 {
 	if s.Activation == pb.Activation_ACTIVATION_SIGMOID {
 		x /= 2
 	}
-	if decay+x == 0 {
+	if decay+x <= 1/maxSetting { // every step is safe
 		return 1
 	}
 	dt := 1 / (decay + x)
