@@ -4,11 +4,12 @@
 
 #include "textflag.h"
 
-// func combineI8AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
-// Requires: AVX, MMX+
+// func combineI8AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, MMX+
 TEXT ·combineI8AVX2(SB), NOSPLIT, $0-56
 	MOVQ         mask+48(FP), AX
-	VBROADCASTSD (AX), Y0
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
 	MOVQ         x+24(FP), AX
 	MOVQ         stride+40(FP), CX
 	MOVQ         b+32(FP), DX
@@ -31,6 +32,7 @@ TEXT ·combineI8AVX2(SB), NOSPLIT, $0-56
 	XORQ         R11, R11
 	MOVQ         dst_base+0(FP), R12
 	MOVQ         dst_len+8(FP), R13
+	JMP          test
 
 loop:
 	VMOVUPD    (R12)(R11*8), Y9
@@ -85,16 +87,20 @@ loop:
 	VMOVUPD    Y9, (R12)(R11*8)
 	ADDQ       $0x04, CX
 	ADDQ       $0x04, R11
-	CMPQ       R11, R13
-	JL         loop
+	SUBQ       $0x04, R13
+
+test:
+	CMPQ R13, $0x04
+	JGE  loop
 	VZEROUPPER
 	RET
 
-// func combineI16AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
-// Requires: AVX, MMX+
+// func combineI16AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, MMX+
 TEXT ·combineI16AVX2(SB), NOSPLIT, $0-56
 	MOVQ         mask+48(FP), AX
-	VBROADCASTSD (AX), Y0
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
 	MOVQ         x+24(FP), AX
 	MOVQ         stride+40(FP), CX
 	MOVQ         b+32(FP), DX
@@ -117,6 +123,7 @@ TEXT ·combineI16AVX2(SB), NOSPLIT, $0-56
 	XORQ         R11, R11
 	MOVQ         dst_base+0(FP), R12
 	MOVQ         dst_len+8(FP), R13
+	JMP          test
 
 loop:
 	VMOVUPD    (R12)(R11*8), Y9
@@ -171,16 +178,20 @@ loop:
 	VMOVUPD    Y9, (R12)(R11*8)
 	ADDQ       $0x04, CX
 	ADDQ       $0x04, R11
-	CMPQ       R11, R13
-	JL         loop
+	SUBQ       $0x04, R13
+
+test:
+	CMPQ R13, $0x04
+	JGE  loop
 	VZEROUPPER
 	RET
 
-// func combineI32AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
-// Requires: AVX, MMX+
+// func combineI32AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, MMX+
 TEXT ·combineI32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         mask+48(FP), AX
-	VBROADCASTSD (AX), Y0
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
 	MOVQ         x+24(FP), AX
 	MOVQ         stride+40(FP), CX
 	MOVQ         b+32(FP), DX
@@ -203,6 +214,7 @@ TEXT ·combineI32AVX2(SB), NOSPLIT, $0-56
 	XORQ         R11, R11
 	MOVQ         dst_base+0(FP), R12
 	MOVQ         dst_len+8(FP), R13
+	JMP          test
 
 loop:
 	VMOVUPD    (R12)(R11*8), Y9
@@ -257,16 +269,20 @@ loop:
 	VMOVUPD    Y9, (R12)(R11*8)
 	ADDQ       $0x04, CX
 	ADDQ       $0x04, R11
-	CMPQ       R11, R13
-	JL         loop
+	SUBQ       $0x04, R13
+
+test:
+	CMPQ R13, $0x04
+	JGE  loop
 	VZEROUPPER
 	RET
 
-// func combineF32AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
-// Requires: AVX, MMX+
+// func combineF32AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, MMX+
 TEXT ·combineF32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         mask+48(FP), AX
-	VBROADCASTSD (AX), Y0
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
 	MOVQ         x+24(FP), AX
 	MOVQ         stride+40(FP), CX
 	MOVQ         b+32(FP), DX
@@ -289,6 +305,7 @@ TEXT ·combineF32AVX2(SB), NOSPLIT, $0-56
 	XORQ         R11, R11
 	MOVQ         dst_base+0(FP), R12
 	MOVQ         dst_len+8(FP), R13
+	JMP          test
 
 loop:
 	VMOVUPD    (R12)(R11*8), Y9
@@ -343,16 +360,20 @@ loop:
 	VMOVUPD    Y9, (R12)(R11*8)
 	ADDQ       $0x04, CX
 	ADDQ       $0x04, R11
-	CMPQ       R11, R13
-	JL         loop
+	SUBQ       $0x04, R13
+
+test:
+	CMPQ R13, $0x04
+	JGE  loop
 	VZEROUPPER
 	RET
 
-// func combineF64AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
-// Requires: AVX, MMX+
+// func combineF64AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, MMX+
 TEXT ·combineF64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         mask+48(FP), AX
-	VBROADCASTSD (AX), Y0
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
 	MOVQ         x+24(FP), AX
 	MOVQ         stride+40(FP), CX
 	MOVQ         b+32(FP), DX
@@ -375,6 +396,7 @@ TEXT ·combineF64AVX2(SB), NOSPLIT, $0-56
 	XORQ         R11, R11
 	MOVQ         dst_base+0(FP), R12
 	MOVQ         dst_len+8(FP), R13
+	JMP          test
 
 loop:
 	VMOVUPD    (R12)(R11*8), Y9
@@ -421,7 +443,734 @@ loop:
 	VMOVUPD    Y9, (R12)(R11*8)
 	ADDQ       $0x04, CX
 	ADDQ       $0x04, R11
-	CMPQ       R11, R13
-	JL         loop
+	SUBQ       $0x04, R13
+
+test:
+	CMPQ R13, $0x04
+	JGE  loop
+	VZEROUPPER
+	RET
+
+// func combineI8AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·combineI8AVX512(SB), NOSPLIT, $0-56
+	MOVQ         mask+48(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         x+24(FP), AX
+	MOVQ         stride+40(FP), CX
+	MOVQ         b+32(FP), DX
+	VBROADCASTSD (AX), Z1
+	VBROADCASTSD 8(AX), Z2
+	LEAQ         (DX)(CX*1), BX
+	VBROADCASTSD 16(AX), Z3
+	LEAQ         (BX)(CX*1), SI
+	VBROADCASTSD 24(AX), Z4
+	LEAQ         (SI)(CX*1), DI
+	VBROADCASTSD 32(AX), Z5
+	LEAQ         (DI)(CX*1), R8
+	VBROADCASTSD 40(AX), Z6
+	LEAQ         (R8)(CX*1), R9
+	VBROADCASTSD 48(AX), Z7
+	LEAQ         (R9)(CX*1), R10
+	VBROADCASTSD 56(AX), Z8
+	LEAQ         (R10)(CX*1), AX
+	IMUL3Q       $0x08, CX, CX
+	XORQ         R11, R11
+	MOVQ         dst_base+0(FP), R12
+	MOVQ         dst_len+8(FP), R13
+	JMP          test
+
+loop:
+	VMOVUPD    (R12)(R11*8), Z9
+	VPMOVSXBD  (DX)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*1)
+	VPMOVSXBD  (BX)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z2, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (BX)(CX*1)
+	VPMOVSXBD  (SI)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z3, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (SI)(CX*1)
+	VPMOVSXBD  (DI)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z4, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DI)(CX*1)
+	VPMOVSXBD  (R8)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z5, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R8)(CX*1)
+	VPMOVSXBD  (R9)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z6, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R9)(CX*1)
+	VPMOVSXBD  (R10)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z7, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R10)(CX*1)
+	VPMOVSXBD  (AX)(R11*1), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z8, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (AX)(CX*1)
+	VMOVUPD    Z9, (R12)(R11*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x08, R11
+	SUBQ       $0x08, R13
+
+test:
+	CMPQ        R13, $0x08
+	JGE         loop
+	TESTQ       R13, R13
+	JZ          done
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVQ       R14, K1
+	VMOVUPD.Z   (R12)(R11*8), K1, Z9
+	VPMOVSXBD.Z (DX)(R11*1), K1, Y10
+	VCVTDQ2PD   Y10, Z10
+	VANDPD      Z0, Z10, Z10
+	VMULPD      Z1, Z10, Z10
+	VADDPD      Z10, Z9, Z9
+	PREFETCHT1  (DX)(CX*1)
+	VPMOVSXBD.Z (BX)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z2, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (BX)(CX*1)
+	VPMOVSXBD.Z (SI)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z3, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (SI)(CX*1)
+	VPMOVSXBD.Z (DI)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z4, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (DI)(CX*1)
+	VPMOVSXBD.Z (R8)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z5, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R8)(CX*1)
+	VPMOVSXBD.Z (R9)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z6, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R9)(CX*1)
+	VPMOVSXBD.Z (R10)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z7, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R10)(CX*1)
+	VPMOVSXBD.Z (AX)(R11*1), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z8, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (AX)(CX*1)
+	VMOVUPD     Z9, K1, (R12)(R11*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func combineI16AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·combineI16AVX512(SB), NOSPLIT, $0-56
+	MOVQ         mask+48(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         x+24(FP), AX
+	MOVQ         stride+40(FP), CX
+	MOVQ         b+32(FP), DX
+	VBROADCASTSD (AX), Z1
+	VBROADCASTSD 8(AX), Z2
+	LEAQ         (DX)(CX*2), BX
+	VBROADCASTSD 16(AX), Z3
+	LEAQ         (BX)(CX*2), SI
+	VBROADCASTSD 24(AX), Z4
+	LEAQ         (SI)(CX*2), DI
+	VBROADCASTSD 32(AX), Z5
+	LEAQ         (DI)(CX*2), R8
+	VBROADCASTSD 40(AX), Z6
+	LEAQ         (R8)(CX*2), R9
+	VBROADCASTSD 48(AX), Z7
+	LEAQ         (R9)(CX*2), R10
+	VBROADCASTSD 56(AX), Z8
+	LEAQ         (R10)(CX*2), AX
+	IMUL3Q       $0x08, CX, CX
+	XORQ         R11, R11
+	MOVQ         dst_base+0(FP), R12
+	MOVQ         dst_len+8(FP), R13
+	JMP          test
+
+loop:
+	VMOVUPD    (R12)(R11*8), Z9
+	VPMOVSXWD  (DX)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*2)
+	VPMOVSXWD  (BX)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z2, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (BX)(CX*2)
+	VPMOVSXWD  (SI)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z3, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (SI)(CX*2)
+	VPMOVSXWD  (DI)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z4, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DI)(CX*2)
+	VPMOVSXWD  (R8)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z5, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R8)(CX*2)
+	VPMOVSXWD  (R9)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z6, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R9)(CX*2)
+	VPMOVSXWD  (R10)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z7, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R10)(CX*2)
+	VPMOVSXWD  (AX)(R11*2), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z8, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (AX)(CX*2)
+	VMOVUPD    Z9, (R12)(R11*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x08, R11
+	SUBQ       $0x08, R13
+
+test:
+	CMPQ        R13, $0x08
+	JGE         loop
+	TESTQ       R13, R13
+	JZ          done
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVQ       R14, K1
+	VMOVUPD.Z   (R12)(R11*8), K1, Z9
+	VPMOVSXWD.Z (DX)(R11*2), K1, Y10
+	VCVTDQ2PD   Y10, Z10
+	VANDPD      Z0, Z10, Z10
+	VMULPD      Z1, Z10, Z10
+	VADDPD      Z10, Z9, Z9
+	PREFETCHT1  (DX)(CX*2)
+	VPMOVSXWD.Z (BX)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z2, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (BX)(CX*2)
+	VPMOVSXWD.Z (SI)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z3, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (SI)(CX*2)
+	VPMOVSXWD.Z (DI)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z4, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (DI)(CX*2)
+	VPMOVSXWD.Z (R8)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z5, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R8)(CX*2)
+	VPMOVSXWD.Z (R9)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z6, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R9)(CX*2)
+	VPMOVSXWD.Z (R10)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z7, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (R10)(CX*2)
+	VPMOVSXWD.Z (AX)(R11*2), K1, Y1
+	VCVTDQ2PD   Y1, Z1
+	VANDPD      Z0, Z1, Z1
+	VMULPD      Z8, Z1, Z1
+	VADDPD      Z1, Z9, Z9
+	PREFETCHT1  (AX)(CX*2)
+	VMOVUPD     Z9, K1, (R12)(R11*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func combineI32AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·combineI32AVX512(SB), NOSPLIT, $0-56
+	MOVQ         mask+48(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         x+24(FP), AX
+	MOVQ         stride+40(FP), CX
+	MOVQ         b+32(FP), DX
+	VBROADCASTSD (AX), Z1
+	VBROADCASTSD 8(AX), Z2
+	LEAQ         (DX)(CX*4), BX
+	VBROADCASTSD 16(AX), Z3
+	LEAQ         (BX)(CX*4), SI
+	VBROADCASTSD 24(AX), Z4
+	LEAQ         (SI)(CX*4), DI
+	VBROADCASTSD 32(AX), Z5
+	LEAQ         (DI)(CX*4), R8
+	VBROADCASTSD 40(AX), Z6
+	LEAQ         (R8)(CX*4), R9
+	VBROADCASTSD 48(AX), Z7
+	LEAQ         (R9)(CX*4), R10
+	VBROADCASTSD 56(AX), Z8
+	LEAQ         (R10)(CX*4), AX
+	IMUL3Q       $0x08, CX, CX
+	XORQ         R11, R11
+	MOVQ         dst_base+0(FP), R12
+	MOVQ         dst_len+8(FP), R13
+	JMP          test
+
+loop:
+	VMOVUPD    (R12)(R11*8), Z9
+	VMOVUPS    (DX)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*4)
+	VMOVUPS    (BX)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z2, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (BX)(CX*4)
+	VMOVUPS    (SI)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z3, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (SI)(CX*4)
+	VMOVUPS    (DI)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z4, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DI)(CX*4)
+	VMOVUPS    (R8)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z5, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R8)(CX*4)
+	VMOVUPS    (R9)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z6, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R9)(CX*4)
+	VMOVUPS    (R10)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z7, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R10)(CX*4)
+	VMOVUPS    (AX)(R11*4), Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z8, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (AX)(CX*4)
+	VMOVUPD    Z9, (R12)(R11*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x08, R11
+	SUBQ       $0x08, R13
+
+test:
+	CMPQ       R13, $0x08
+	JGE        loop
+	TESTQ      R13, R13
+	JZ         done
+	MOVQ       $-1, R14
+	BZHIQ      R13, R14, R14
+	KMOVQ      R14, K1
+	VMOVUPD.Z  (R12)(R11*8), K1, Z9
+	VMOVUPS.Z  (DX)(R11*4), K1, Y10
+	VCVTDQ2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*4)
+	VMOVUPS.Z  (BX)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z2, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (BX)(CX*4)
+	VMOVUPS.Z  (SI)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z3, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (SI)(CX*4)
+	VMOVUPS.Z  (DI)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z4, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (DI)(CX*4)
+	VMOVUPS.Z  (R8)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z5, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R8)(CX*4)
+	VMOVUPS.Z  (R9)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z6, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R9)(CX*4)
+	VMOVUPS.Z  (R10)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z7, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R10)(CX*4)
+	VMOVUPS.Z  (AX)(R11*4), K1, Y1
+	VCVTDQ2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z8, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (AX)(CX*4)
+	VMOVUPD    Z9, K1, (R12)(R11*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func combineF32AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, MMX+
+TEXT ·combineF32AVX512(SB), NOSPLIT, $0-56
+	MOVQ         mask+48(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         x+24(FP), AX
+	MOVQ         stride+40(FP), CX
+	MOVQ         b+32(FP), DX
+	VBROADCASTSD (AX), Z1
+	VBROADCASTSD 8(AX), Z2
+	LEAQ         (DX)(CX*4), BX
+	VBROADCASTSD 16(AX), Z3
+	LEAQ         (BX)(CX*4), SI
+	VBROADCASTSD 24(AX), Z4
+	LEAQ         (SI)(CX*4), DI
+	VBROADCASTSD 32(AX), Z5
+	LEAQ         (DI)(CX*4), R8
+	VBROADCASTSD 40(AX), Z6
+	LEAQ         (R8)(CX*4), R9
+	VBROADCASTSD 48(AX), Z7
+	LEAQ         (R9)(CX*4), R10
+	VBROADCASTSD 56(AX), Z8
+	LEAQ         (R10)(CX*4), AX
+	IMUL3Q       $0x08, CX, CX
+	XORQ         R11, R11
+	MOVQ         dst_base+0(FP), R12
+	MOVQ         dst_len+8(FP), R13
+	JMP          test
+
+loop:
+	VMOVUPD    (R12)(R11*8), Z9
+	VMOVUPS    (DX)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*4)
+	VMOVUPS    (BX)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z2, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (BX)(CX*4)
+	VMOVUPS    (SI)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z3, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (SI)(CX*4)
+	VMOVUPS    (DI)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z4, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DI)(CX*4)
+	VMOVUPS    (R8)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z5, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R8)(CX*4)
+	VMOVUPS    (R9)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z6, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R9)(CX*4)
+	VMOVUPS    (R10)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z7, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R10)(CX*4)
+	VMOVUPS    (AX)(R11*4), Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z8, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (AX)(CX*4)
+	VMOVUPD    Z9, (R12)(R11*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x08, R11
+	SUBQ       $0x08, R13
+
+test:
+	CMPQ       R13, $0x08
+	JGE        loop
+	TESTQ      R13, R13
+	JZ         done
+	MOVQ       $-1, R14
+	BZHIQ      R13, R14, R14
+	KMOVQ      R14, K1
+	VMOVUPD.Z  (R12)(R11*8), K1, Z9
+	VMOVUPS.Z  (DX)(R11*4), K1, Y10
+	VCVTPS2PD  Y10, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*4)
+	VMOVUPS.Z  (BX)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z2, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (BX)(CX*4)
+	VMOVUPS.Z  (SI)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z3, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (SI)(CX*4)
+	VMOVUPS.Z  (DI)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z4, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (DI)(CX*4)
+	VMOVUPS.Z  (R8)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z5, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R8)(CX*4)
+	VMOVUPS.Z  (R9)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z6, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R9)(CX*4)
+	VMOVUPS.Z  (R10)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z7, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R10)(CX*4)
+	VMOVUPS.Z  (AX)(R11*4), K1, Y1
+	VCVTPS2PD  Y1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z8, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (AX)(CX*4)
+	VMOVUPD    Z9, K1, (R12)(R11*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func combineF64AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·combineF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ         mask+48(FP), AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         x+24(FP), AX
+	MOVQ         stride+40(FP), CX
+	MOVQ         b+32(FP), DX
+	VBROADCASTSD (AX), Z1
+	VBROADCASTSD 8(AX), Z2
+	LEAQ         (DX)(CX*8), BX
+	VBROADCASTSD 16(AX), Z3
+	LEAQ         (BX)(CX*8), SI
+	VBROADCASTSD 24(AX), Z4
+	LEAQ         (SI)(CX*8), DI
+	VBROADCASTSD 32(AX), Z5
+	LEAQ         (DI)(CX*8), R8
+	VBROADCASTSD 40(AX), Z6
+	LEAQ         (R8)(CX*8), R9
+	VBROADCASTSD 48(AX), Z7
+	LEAQ         (R9)(CX*8), R10
+	VBROADCASTSD 56(AX), Z8
+	LEAQ         (R10)(CX*8), AX
+	IMUL3Q       $0x08, CX, CX
+	XORQ         R11, R11
+	MOVQ         dst_base+0(FP), R12
+	MOVQ         dst_len+8(FP), R13
+	JMP          test
+
+loop:
+	VMOVUPD    (R12)(R11*8), Z9
+	VMOVUPD    (DX)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*8)
+	VMOVUPD    (BX)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z2, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (BX)(CX*8)
+	VMOVUPD    (SI)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z3, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (SI)(CX*8)
+	VMOVUPD    (DI)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z4, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DI)(CX*8)
+	VMOVUPD    (R8)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z5, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R8)(CX*8)
+	VMOVUPD    (R9)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z6, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R9)(CX*8)
+	VMOVUPD    (R10)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z7, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (R10)(CX*8)
+	VMOVUPD    (AX)(R11*8), Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z8, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (AX)(CX*8)
+	VMOVUPD    Z9, (R12)(R11*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x08, R11
+	SUBQ       $0x08, R13
+
+test:
+	CMPQ       R13, $0x08
+	JGE        loop
+	TESTQ      R13, R13
+	JZ         done
+	MOVQ       $-1, R14
+	BZHIQ      R13, R14, R14
+	KMOVQ      R14, K1
+	VMOVUPD.Z  (R12)(R11*8), K1, Z9
+	VMOVUPD.Z  (DX)(R11*8), K1, Z10
+	VANDPD     Z0, Z10, Z10
+	VMULPD     Z1, Z10, Z10
+	VADDPD     Z10, Z9, Z9
+	PREFETCHT1 (DX)(CX*8)
+	VMOVUPD.Z  (BX)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z2, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (BX)(CX*8)
+	VMOVUPD.Z  (SI)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z3, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (SI)(CX*8)
+	VMOVUPD.Z  (DI)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z4, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (DI)(CX*8)
+	VMOVUPD.Z  (R8)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z5, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R8)(CX*8)
+	VMOVUPD.Z  (R9)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z6, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R9)(CX*8)
+	VMOVUPD.Z  (R10)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z7, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (R10)(CX*8)
+	VMOVUPD.Z  (AX)(R11*8), K1, Z1
+	VANDPD     Z0, Z1, Z1
+	VMULPD     Z8, Z1, Z1
+	VADDPD     Z1, Z9, Z9
+	PREFETCHT1 (AX)(CX*8)
+	VMOVUPD    Z9, K1, (R12)(R11*8)
+
+done:
 	VZEROUPPER
 	RET

@@ -5,16 +5,31 @@
 package kernel
 
 //go:noescape
-func combineI8AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
+func combineI8AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
 
 //go:noescape
-func combineI16AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
+func combineI16AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
 
 //go:noescape
-func combineI32AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
+func combineI32AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
 
 //go:noescape
-func combineF32AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
+func combineF32AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
 
 //go:noescape
-func combineF64AVX2(dst []float64, x *float64, b *byte, stride int, mask *uint64)
+func combineF64AVX2(dst []float64, x *float64, b *byte, stride int, mask uint64)
+
+//go:noescape
+func combineI8AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+
+//go:noescape
+func combineI16AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+
+//go:noescape
+func combineI32AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+
+//go:noescape
+func combineF32AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)
+
+//go:noescape
+func combineF64AVX512(dst []float64, x *float64, b *byte, stride int, mask uint64)

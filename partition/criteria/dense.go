@@ -4,6 +4,7 @@ import (
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/raw"
+	"runtime"
 )
 
 // Dense is every weight into the own neurons: element j*count+i is from neuron j into own neuron i.
@@ -13,16 +14,26 @@ func (d Dense[W]) multiply(at place, own, x []float64)         { d.combine(at, o
 func (d Dense[W]) multiplyAbsolute(at place, own, x []float64) { d.combine(at, own, x, true) }
 
 func (d Dense[W]) combine(at place, own, x []float64, absolute bool) {
-	const widest, weightsInTurn = 4096, 1 << 25
+	const weightsInTurn = 1 << 25
 	clear(own)
-	all, pieces := kernel.NewMatrix(d, at.count), (at.count+widest-1)/widest
-	for j, height := 0, max(weightsInTurn/at.count, 64); j < at.neurons; j += height {
-		at.Parallel(pieces, func(piece int) {
-			from, to := piece*at.count/pieces, (piece+1)*at.count/pieces
+	all, width := kernel.NewMatrix(d, at.count), stripWidth(at.count, at.neurons)
+	for j, height := 0, max(weightsInTurn/at.count, 64)&^7; j < at.neurons; j += height {
+		at.Parallel((at.count+width-1)/width, func(strip int) {
+			from, to := strip*width, min((strip+1)*width, at.count)
 			kernel.Combine(own[from:to], x[j:], all.Part(j, min(height, at.neurons-j), from, to-from), absolute)
 		})
 		at.Pause()
 	}
+}
+
+// stripWidth cuts own neurons into equally many strips for each processor. Wide strips are read the fastest, while
+// their sums fit the first-level cache. A strip's sums fill whole cache lines.
+func stripWidth(count, neurons int) int {
+	const narrowest, widest, fewestWeights = 128, 4096, 1 << 16
+	side := runtime.GOMAXPROCS(0)
+	strips := (count + side*widest - 1) / (side * widest) * side
+	strips = max(min(strips, count/narrowest, count*neurons/fewestWeights), 1)
+	return ((count+strips-1)/strips + 7) &^ 7
 }
 
 // transposed sends each peer the weights from its neurons, a band of them at a time and without copying.
@@ -40,7 +51,10 @@ func (d Dense[W]) transposed(at place) matrix {
 		for p, delta := range at.Exchange(data, nil) {
 			first, count := int(at.bounds[p]), int(at.bounds[p+1]-at.bounds[p])
 			if band := raw.As[W](delta.Data); len(band) > 0 {
-				transpose(t[first*at.count+top:], at.count, kernel.NewMatrix(band, count))
+				all := kernel.NewMatrix(band, count)
+				at.inPieces(count, 16*all.Rows, func(from, to int) { // a column lands on memory that is not yet mapped
+					transpose(t[(first+from)*at.count+top:], at.count, all.Part(0, all.Rows, from, to-from))
+				})
 			}
 		}
 		at.Pause()

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hopnet-project/hopnet/internal/kernel"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
 
@@ -80,37 +81,45 @@ func (s *survey) signedRadius(w Rows, total census, absolute float64) float64 {
 }
 
 // trySigns is a lower bound from sign matrices: all of them for up to 11 neurons, and otherwise I and some at random.
-func (s *survey) trySigns(multiply operator) (radius float64) {
+func (s *survey) trySigns(multiply operator) float64 {
 	const budget = 1 << 21 // multiply-adds in one squaring of all the matrices
 	n := s.neurons
-	columns, signed := make([]float64, n*n), make([]float64, n*n)
+	size := (n + 7) &^ 7 // zeros change no sum, and kernel.Combine is fastest on whole groups of eight
+	columns := kernel.NewMatrix(make([]float64, size*size), size)
 	for j := range n {
 		unit := make([]float64, n)
 		unit[j] = 1
-		multiply(columns[j*n:][:n], unit)
+		multiply(columns.Row(j)[:n], unit)
 	}
 	tries, key := budget/(n*n*n), s.key(2)
 	all := n < 32 && 1<<(n-1) <= tries // D and -D have one radius
 	if all {
 		tries = 1 << (n - 1)
 	}
-	for try := range tries {
-		copy(signed, columns)
-		for j := range n {
-			if all && try>>j&1 != 0 || !all && try > 0 && key.With(try).Below(uint64(j), 2) != 0 {
-				floats.Scale(-1, signed[j*n:][:n])
+	radii := make([]float64, tries)
+	s.inPieces(tries, squarings*size*size*size/4, func(from, to int) {
+		signed, scratch := kernel.NewMatrix(make([]float64, size*size), size), kernel.NewMatrix(make([]float64, size*size), size)
+		for try := from; try < to; try++ {
+			copy(signed.Data, columns.Data)
+			for j := range n {
+				if all && try>>j&1 != 0 || !all && try > 0 && key.With(try).Below(uint64(j), 2) != 0 {
+					floats.Scale(-1, signed.Row(j))
+				}
 			}
+			radii[try] = s.traceRadius(signed, scratch)
 		}
-		radius = max(radius, s.traceRadius(signed))
-	}
-	return radius
+	})
+	return floats.Max(radii)
 }
 
-// traceRadius is a lower bound on the spectral radius of a square matrix, which it overwrites: (|tr M^m| / N)^(1/m) for
-// m = 2, 4, 8 and on. Unlike computed eigenvalues, which can be far off for a defective matrix, it knows its error.
-func (s *survey) traceRadius(m []float64) (radius float64) {
-	const squarings = 20
-	n, squared := s.neurons, make([]float64, len(m))
+// squarings is the most that traceRadius makes.
+const squarings = 20
+
+// traceRadius is a lower bound on the spectral radius of a matrix M with a row for each neuron: (|tr M^m| / N)^(1/m) for
+// m = 2, 4, 8 and on. Unlike computed eigenvalues, which can be far off for a defective matrix, it knows its error. Both
+// arguments are square, with zeros past the neurons, and it overwrites them.
+func (p place) traceRadius(m, squared kernel.Matrix[float64]) (radius float64) {
+	n := p.neurons
 	root := func(x float64, times int) float64 {
 		for range times {
 			x = math.Sqrt(x)
@@ -119,23 +128,20 @@ func (s *survey) traceRadius(m []float64) (radius float64) {
 	}
 	// After k squarings, M^(2^k) is factor^(2^k) times a matrix within slack of m, in the Frobenius norm.
 	for k, factor, slack := 0, 1.0, 0.0; k < squarings && slack < 1; k++ {
-		norm := math.Sqrt(dot(m, m))
+		norm := math.Sqrt(dot(m.Data[:n*m.Stride], m.Data))
 		if norm == 0 {
 			break
 		}
-		floats.Scale(1/norm, m)
+		floats.Scale(1/norm, m.Data)
 		factor, slack = factor*root(norm, k), slack/norm
-		clear(squared)
+		clear(squared.Data)
 		trace := 0.0
 		for i := range n {
-			for j, weight := range m[i*n:][:n] {
-				subtract(squared[i*n:][:n], -weight, m[j*n:][:n])
-			}
-			trace += squared[i*n+i]
+			kernel.Combine(squared.Row(i), m.Row(i), m, false)
+			trace += squared.Row(i)[i]
 		}
-		m, squared, slack = squared, m, float64(slack*(2+slack))+s.rounding()
+		m, squared, slack = squared, m, float64(slack*(2+slack))+p.rounding()
 		radius = max(radius, factor*root(max(math.Abs(trace)/float64(n)-slack, 0), k+1))
-		s.Pause()
 	}
 	return radius
 }
