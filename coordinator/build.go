@@ -176,7 +176,7 @@ func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error
 	defer release()
 	source, err := from.source()
 	if err == nil {
-		source, err = weights.Imperfect(source, derived.Perturb, derived.Dilute, n.Spec.Seed)
+		source, err = weights.Imperfect(source.Until(ctx), derived.Perturb, derived.Dilute, n.Spec.Seed)
 	}
 	if err != nil {
 		return err

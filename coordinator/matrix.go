@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -33,9 +32,7 @@ func (b *builder) takeWeights(ctx context.Context, n *net, given *pb.Given) erro
 // setFittingWeights is setWeights for a matrix that may be far larger than the request: it ends with the call, and
 // writes no dense rows that the nodes could not hold.
 func (b *builder) setFittingWeights(ctx context.Context, n *net, source weights.Source) error {
-	watched := func(yield func(weights.Row) error) error {
-		return source(func(row weights.Row) error { return cmp.Or(ctx.Err(), yield(row)) })
-	}
+	watched := source.Until(ctx)
 	survey, err := n.survey(watched)
 	if err == nil && n.Layout == pb.Layout_LAYOUT_DENSE {
 		n.Weights = &pb.File{}

@@ -4,13 +4,13 @@ package weights
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/hopnet-project/hopnet/internal/layout"
-	"github.com/hopnet-project/hopnet/internal/random"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/rule"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
@@ -45,6 +45,18 @@ func (r Row) Dense(dst []float64) []float64 {
 
 // Source gives each row of a matrix in turn, every time that it is called.
 type Source func(yield func(Row) error) error
+
+// Until is the source, ending with the context's error once there is one.
+func (s Source) Until(ctx context.Context) Source {
+	return func(yield func(Row) error) error {
+		return s(func(row Row) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return yield(row)
+		})
+	}
+}
 
 // InputError is a fault in weights that a user gave.
 type InputError struct{ Cause string }
@@ -124,50 +136,16 @@ func Entries(file io.ReaderAt, neurons int, count int64) Source {
 
 // Generated asks a generator for its rows.
 func Generated(generator rule.Generator, neurons int) Source {
-	return func(yield func(Row) error) error {
+	blank := func(yield func(Row) error) error {
 		row := make([]float64, neurons)
 		for i := range neurons {
-			generator.Row(i, row)
 			if err := yield(Row{Index: i, Values: row}); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-}
-
-// Imperfect adds normal noise to each connection of a source, perturb times the root-mean-square weight of those that
-// are not zero, and cuts each with probability dilute. In dense rows every pair of different neurons is a connection.
-func Imperfect(source Source, perturb, dilute float64, seed uint64) (Source, error) {
-	var squares, count float64
-	if perturb != 0 {
-		err := source(func(row Row) error {
-			for _, weight := range row.Values {
-				if weight != 0 {
-					squares, count = squares+weight*weight, count+1
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	size := perturb * math.Sqrt(squares/max(count, 1))
-	return func(yield func(Row) error) error {
-		return source(func(row Row) error {
-			noise, cut := random.New(seed, random.Perturbation).With(row.Index), random.New(seed, random.Dilution).With(row.Index)
-			for k, weight := range row.Values {
-				switch j := row.Column(k); {
-				case dilute != 0 && cut.Uniform(uint64(j)) < dilute:
-					row.Values[k] = 0
-				case size != 0 && (j != row.Index || weight != 0):
-					row.Values[k] = weight + float64(size*noise.Normal(uint64(j)))
-				}
-			}
-			return yield(row)
-		})
-	}, nil
+	return changed(blank, func(row Row) { generator.Row(row.Index, row.Values) })
 }
 
 // A codec moves values to and from every stride-th element of some data, from element first on.

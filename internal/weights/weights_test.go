@@ -2,13 +2,17 @@ package weights
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hopnet-project/hopnet/internal/layout"
+	"github.com/hopnet-project/hopnet/internal/random"
 	"github.com/hopnet-project/hopnet/internal/raw"
 	pb "github.com/hopnet-project/hopnet/proto/hopnet/v1"
 )
@@ -73,4 +77,66 @@ func TestImperfectWeightsHaveTheirNoiseAndCuts(t *testing.T) {
 	}
 	require.InEpsilon(t, 30_000, len(kept), 0.02)
 	require.InEpsilon(t, 2, math.Sqrt(squares/float64(len(kept))), 0.02)
+}
+
+func TestImperfectWeightsAreThePlainLoops(t *testing.T) {
+	const n, perturb, dilute, seed = 1201, 0.3, 0.4, 7 // more blocks than are held at once
+	r, values := rand.New(rand.NewPCG(1, 1)), make([]float64, n*n)
+	var entries []byte
+	squares := 0.0
+	for k := range values {
+		if k/n%5 != 0 && r.IntN(3) != 0 { // every fifth row is empty
+			values[k] = float64(1 + r.IntN(9))
+			entries, squares = AppendEntry(entries, k/n, k%n, values[k]), squares+values[k]*values[k]
+		}
+	}
+	count := int64(len(entries) / layout.EntrySize)
+	size := perturb * math.Sqrt(squares/float64(count))
+	matrix, _ := square(values...)
+	for dense, source := range map[bool]Source{true: matrix, false: Entries(bytes.NewReader(entries), n, count)} {
+		want := slices.Clone(values)
+		for k, weight := range values {
+			if i, j := k/n, k%n; random.New(seed, random.Dilution).With(i).Uniform(uint64(j)) < dilute {
+				want[k] = 0
+			} else if weight != 0 || dense && i != j {
+				want[k] += float64(size * random.New(seed, random.Perturbation).With(i).Normal(uint64(j)))
+			}
+		}
+		spoilt, err := Imperfect(source, perturb, dilute, seed)
+		require.NoError(t, err)
+		require.True(t, slices.Equal(want, collect(t, spoilt, n)), "dense: %v", dense)
+	}
+}
+
+func TestNoiseFollowsWeightsOfAnySize(t *testing.T) {
+	spoil := func(unit float64) []float64 {
+		source, n := square(0, 3*unit, -4*unit, 0)
+		spoilt, err := Imperfect(source, 0.5, 0, 1)
+		require.NoError(t, err)
+		return collect(t, spoilt, n)
+	}
+	for _, unit := range []float64{0x1p-700, 0x1p600} {
+		require.Equal(t, spoil(1)[1]*unit, spoil(unit)[1])
+	}
+}
+
+func TestChangedRowsEndAtTheFirstFault(t *testing.T) {
+	source, _ := square(make([]float64, 801*801)...)
+	for _, last := range []int{0, 400, 800} {
+		full, seen := errors.New("full"), -1
+		require.ErrorIs(t, changed(source, func(Row) {})(func(row Row) error {
+			if seen = row.Index; seen == last {
+				return full
+			}
+			return nil
+		}), full)
+		require.Equal(t, last, seen)
+	}
+	require.PanicsWithValue(t, "fault", func() {
+		_ = changed(source, func(Row) { panic("fault") })(func(Row) error { return nil })
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Imperfect(source.Until(ctx), 1, 0, 1)
+	require.ErrorIs(t, err, context.Canceled)
 }

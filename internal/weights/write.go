@@ -25,49 +25,68 @@ type Survey struct {
 
 // Inspect finds the narrowest exact arithmetic for a matrix.
 func Inspect(source Source, neurons int) (Survey, error) {
-	s, a := Survey{Neurons: neurons}, &pb.Arithmetic{Grid: 1}
-	whole, single := true, true
-	var skew uint64 // a hash of each weight and its pair of neurons, added above the diagonal and taken away below
+	var all traits
+	a := &pb.Arithmetic{Grid: 1}
 	err := source(func(row Row) error {
-		sum := 0.0
-		for k, weight := range row.Values {
-			if weight == 0 {
-				continue
-			}
-			i, j, size := row.Index, row.Column(k), math.Abs(weight)
-			if !(size <= MaxValue) {
-				return &InputError{fmt.Sprintf("the weight in row %d and column %d is %g; the limit is %g", i, j, weight, MaxValue)}
-			}
-			if sum += size; size > a.Largest {
-				a.Largest = size
-			}
-			s.Nonzeros++
-			whole, single = whole && weight == math.Trunc(weight), single && weight == float64(float32(weight))
-			hash := random.Key(math.Float64bits(weight)).Uint64(uint64(min(i, j))<<32 | uint64(max(i, j)))
-			switch {
-			case j > i:
-				skew += hash
-			case j < i:
-				skew -= hash
-			case weight < 0:
-				a.NegativeDiagonal = true
-			}
-		}
+		sum, err := all.add(row)
 		a.Bound = max(a.Bound, sum)
-		return nil
+		return err
 	})
-	switch a.Symmetric, a.Element = skew == 0, pb.Element_ELEMENT_FLOAT64; {
-	case whole && a.Bound < 0x1p52:
+	a.Largest, a.NegativeDiagonal = all.largest, all.negativeDiagonal
+	switch a.Symmetric, a.Element = all.skew == 0, pb.Element_ELEMENT_FLOAT64; {
+	case !all.fractional && a.Bound < 0x1p52:
 		a.Element = rule.IntegerElement(a.Largest, a.Bound)
 	default:
-		if a.Grid = rule.Grid(a.Bound); single {
+		if a.Grid = rule.Grid(a.Bound); !all.double {
 			a.Element = pb.Element_ELEMENT_FLOAT32 // rounding to the grid only clears low bits
 		}
 		a.Bound += float64(neurons) * a.Grid
 		a.Largest += a.Grid
 	}
-	s.Arithmetic = a
-	return s, err
+	return Survey{neurons, all.nonzeros, a}, err
+}
+
+// traits is what some rows have shown.
+type traits struct {
+	nonzeros           int64
+	largest            float64
+	skew               uint64 // a hash of each weight and its pair of neurons, added above the diagonal and taken away below
+	fractional, double bool   // whether some weight is not whole, and not a float32
+	negativeDiagonal   bool
+}
+
+// add returns the row's absolute sum.
+func (t *traits) add(row Row) (sum float64, err error) {
+	nonzeros, skew := t.nonzeros, t.skew
+	for k, weight := range row.Values {
+		if weight == 0 {
+			continue
+		}
+		i, j, size := row.Index, row.Column(k), math.Abs(weight)
+		if sum += size; !(size <= t.largest) {
+			if !(size <= MaxValue) {
+				return 0, &InputError{fmt.Sprintf("the weight in row %d and column %d is %g; the limit is %g", i, j, weight, MaxValue)}
+			}
+			t.largest = size
+		}
+		nonzeros++
+		if !t.fractional && weight != math.Trunc(weight) {
+			t.fractional = true
+		}
+		if !t.double && weight != float64(float32(weight)) {
+			t.double = true
+		}
+		switch key := random.Key(math.Float64bits(weight)); {
+		case j > i:
+			skew += key.Uint64(uint64(i)<<32 | uint64(j))
+		case j < i:
+			skew -= key.Uint64(uint64(j)<<32 | uint64(i))
+		case weight < 0:
+			t.negativeDiagonal = true
+		}
+	}
+	t.nonzeros, t.skew = nonzeros, skew
+	return sum, nil
 }
 
 // Layout is the faster and smaller of dense and sparse rows.
