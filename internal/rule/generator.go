@@ -2,6 +2,7 @@ package rule
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/hopnet-project/hopnet/internal/kernel"
@@ -31,10 +32,17 @@ func (s symmetric) Column(j, first int, dst []float64) {
 
 // Hebb generates w_ij = sum_p x_pi x_pj from the table of a whole net.
 func Hebb(t *Table) Generator {
+	const shortRow = 4 // words, up to which a plain loop is faster than the kernel
 	return symmetric(func(j, first int, dst []float64) {
-		differing := make([]int32, len(dst))
-		if t.Patterns > 0 {
-			kernel.XorCount(differing, t.Words[first*t.Stride:], t.Stride, t.Row(j))
+		differing, rows, own := make([]int32, len(dst)), t.Words[first*t.Stride:], t.Row(j)
+		if t.Stride > shortRow {
+			kernel.XorCount(differing, rows, t.Stride, own)
+		} else {
+			for w, word := range own {
+				for k := range differing {
+					differing[k] += int32(bits.OnesCount64(word ^ rows[k*len(own)+w]))
+				}
+			}
 		}
 		for k, d := range differing {
 			dst[k] = float64(t.Patterns - 2*int(d))

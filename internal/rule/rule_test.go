@@ -44,3 +44,24 @@ func TestGaussianWeightsHaveTheirVarianceAndCorrelation(t *testing.T) {
 		require.Equal(t, row[n-1], column[5])
 	}
 }
+
+func TestHebbWeightsAreSumsOfProducts(t *testing.T) {
+	const n, j, first = 23, 9, 4
+	for _, patterns := range []int{0, 1, 65, 256, 257} {
+		table := ReadTable([]*pb.Segment{{Count: uint32(patterns), Random: &pb.RandomPatterns{Seed: 3}}}, 0, n, nil, round.Serially)
+		want, got := make([]float64, n), make([]float64, n-first)
+		for p := range patterns {
+			pattern := table.Pattern(p)
+			for i := range want {
+				if pattern.On(i) == pattern.On(j) {
+					want[i]++
+				} else {
+					want[i]--
+				}
+			}
+		}
+		want[j] = 0
+		Hebb(table).Column(j, first, got)
+		require.Equal(t, want[first:], got, patterns)
+	}
+}
