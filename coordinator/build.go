@@ -169,7 +169,19 @@ func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error
 	if err != nil {
 		return err
 	}
-	release, err := b.c.reserve(ctx, from.sourceBytes())
+	return b.spoil(ctx, n, from, derived)
+}
+
+// spoil gives a draft the imperfect weights of another net. Storing them takes two passes, so the noise of a small net
+// is kept rather than drawn twice.
+func (b *builder) spoil(ctx context.Context, n, from *net, derived *pb.Derived) error {
+	const mostKept = 48 << 20
+	bytes, kept := from.sourceBytes(), weights.KeptBytes(n.neurons())
+	keep := derived.Perturb != 0 && bytes+kept <= uint64(min(mostKept, b.c.config.ownCapacity()/16))
+	if keep {
+		bytes += kept
+	}
+	release, err := b.c.reserve(ctx, bytes)
 	if err != nil {
 		return err
 	}
@@ -177,6 +189,9 @@ func (b *builder) derive(ctx context.Context, n *net, derived *pb.Derived) error
 	source, err := from.source()
 	if err == nil {
 		source, err = weights.Imperfect(source.Until(ctx), derived.Perturb, derived.Dilute, n.Spec.Seed)
+	}
+	if err == nil && keep {
+		source, err = weights.Kept(source)
 	}
 	if err != nil {
 		return err

@@ -16,6 +16,9 @@ type block struct {
 }
 
 func (b *block) add(row Row) {
+	if b.values == nil {
+		b.values = make([]float64, 0, blockValues+len(row.Values))
+	}
 	if row.Columns != nil {
 		b.columns = append(b.columns, row.Columns...)
 		row.Columns = b.columns[len(b.columns)-len(row.Columns):]

@@ -1,5 +1,5 @@
 // Package weights streams weight matrices a row at a time: from uploads, stored files and generators, and into the
-// stored form. It never holds a matrix whole.
+// stored form. Only Kept holds a matrix whole.
 package weights
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/raw"
@@ -146,6 +147,28 @@ func Generated(generator rule.Generator, neurons int) Source {
 		return nil
 	}
 	return changed(blank, func(row Row) { generator.Row(row.Index, row.Values) })
+}
+
+// KeptBytes bounds the memory of Kept.
+func KeptBytes(neurons int) uint64 { return 12 * uint64(neurons) * uint64(neurons) }
+
+// Kept reads a source once, and gives its rows from memory.
+func Kept(source Source) (Source, error) {
+	var rows []Row
+	err := source(func(row Row) error {
+		rows = append(rows, Row{row.Index, slices.Clone(row.Columns), slices.Clone(row.Values)})
+		return nil
+	})
+	return func(yield func(Row) error) error {
+		var values []float64
+		for _, row := range rows {
+			values = append(values[:0], row.Values...)
+			if err := yield(Row{row.Index, slices.Clone(row.Columns), values}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, err
 }
 
 // A codec moves values to and from every stride-th element of some data, from element first on.

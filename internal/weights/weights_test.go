@@ -105,6 +105,10 @@ func TestImperfectWeightsAreThePlainLoops(t *testing.T) {
 		spoilt, err := Imperfect(source, perturb, dilute, seed)
 		require.NoError(t, err)
 		require.True(t, slices.Equal(want, collect(t, spoilt, n)), "dense: %v", dense)
+		kept, err := Kept(spoilt)
+		require.NoError(t, err)
+		require.NoError(t, kept(func(row Row) error { clear(row.Values); return nil }))
+		require.True(t, slices.Equal(want, collect(t, kept, n)), "kept, dense: %v", dense)
 	}
 }
 

@@ -1,10 +1,11 @@
 package criteria
 
 import (
+	"runtime"
+
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/layout"
 	"github.com/hopnet-project/hopnet/internal/raw"
-	"runtime"
 )
 
 // Dense is every weight into the own neurons: element j*count+i is from neuron j into own neuron i.
