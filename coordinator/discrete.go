@@ -61,6 +61,10 @@ func (r *discreteRuns) batches(l *lease) (int, func(batch int) int) {
 	watched := r.settings.Trace || r.settings.Record != nil // the order of their rows follows the batches
 	shared := !watched && total*r.net.neurons() >= worthSharing && (r.net.Layout != pb.Layout_LAYOUT_SPARSE || r.settings.Temperature > 0)
 	ring := len(l.pieces) > 1
+	if ring && shared && r.net.Layout == pb.Layout_LAYOUT_FACTORED && total < 16*size {
+		// A node idles for about one batch's turn, and these rows gain little from the second half of a batch.
+		size = min(size, layout.MaxRuns/2)
+	}
 	if side := l.threads; shared {
 		if ring {
 			side = l.width

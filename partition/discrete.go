@@ -36,6 +36,7 @@ type discrete struct {
 	live    uint64 // the runs that have not ended; the others are frozen
 	moved   uint64 // the lanes in which an own neuron has flipped in this sweep
 	ends    []*pb.Run
+	flips   [maxRuns]uint64 // of own neurons, in each run
 
 	tile            tile
 	visited, places [tileSize]uint32
@@ -69,6 +70,9 @@ func runDiscrete(job *pb.DiscreteJob, bounds []uint32, shard *Shard, link *round
 		} else {
 			d.runInStep()
 		}
+	}
+	for lane, end := range d.ends {
+		end.Flips = d.flips[lane]
 	}
 	return &pb.DiscreteResult{Runs: d.ends, Measurement: d.measureEnds()}
 }
@@ -193,11 +197,14 @@ func (d *discrete) countRange(first int, changed []uint64) {
 	if len(d.job.Anneal) > 0 {
 		return
 	}
+	countLanes(&d.flips, changed)
+	if d.moved |= anyLanes(changed); d.tracer == nil {
+		return
+	}
 	state := d.view.state()[first:]
 	for k, lanes := range changed {
-		if lanes != 0 {
-			neuron := uint32(d.first + first + k)
-			d.countFlip(flip{neuron, lanes, lanes & state[k]}, neuron)
+		if neuron := uint32(d.first + first + k); lanes != 0 {
+			d.tracer.note(flip{neuron, lanes, lanes & state[k]}, neuron)
 		}
 	}
 }
@@ -206,7 +213,7 @@ func (d *discrete) countRange(first int, changed []uint64) {
 func (d *discrete) countFlip(f flip, place uint32) {
 	d.moved |= f.lanes
 	for lane := range each(f.lanes) {
-		d.ends[lane].Flips++
+		d.flips[lane]++
 	}
 	d.tracer.note(f, place)
 }

@@ -4,13 +4,17 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/kernel"
 	"github.com/hopnet-project/hopnet/internal/layout"
 )
 
-const maxRuns = layout.MaxRuns
+const (
+	maxRuns  = layout.MaxRuns
+	fewFlips = 8 // in a tile: more are quicker to transpose than to take one by one
+)
 
 func allLanes(runs int) uint64 { return 1<<runs - 1 }
 
@@ -85,23 +89,58 @@ func fromLanes(state []uint64, wanted uint64) [][]byte {
 
 // visitByLane is a visit for layouts that take one run at a time. sweep gets a lane's states of the tile's neurons,
 // bit k for neuron k, and returns which of them change.
-func visitByLane(t *tile, state, changed []uint64, sweep func(lane int, on uint64) uint64) (moved uint64) {
+func visitByLane(t *tile, state, changed []uint64, sweep func(lane int, on uint64) uint64) uint64 {
 	var block [64]uint64
 	for k, i := range t.neurons {
 		block[k] = state[i]
 	}
 	byLane(&block, len(t.neurons), t.lanes)
-	clear(changed)
+	var flips [64]uint64
+	count := 0
 	for lane := range each(t.lanes) {
-		for k := range each(sweep(lane, block[lane]&allLanes(len(t.neurons)))) {
-			changed[k] |= 1 << lane
-			moved |= 1 << lane
-			if t.commits() {
-				state[t.neurons[k]] ^= 1 << lane
+		flips[lane] = sweep(lane, block[lane]&allLanes(len(t.neurons)))
+		count += bits.OnesCount64(flips[lane])
+	}
+	if count > fewFlips {
+		kernel.Transpose64(&flips)
+		copy(changed, flips[:])
+	} else if clear(changed); count > 0 {
+		for lane := range each(t.lanes) {
+			for k := range each(flips[lane]) {
+				changed[k] |= 1 << lane
 			}
 		}
 	}
-	return moved
+	if count > 0 && t.commits() {
+		for k, i := range t.neurons {
+			state[i] ^= changed[k]
+		}
+	}
+	return anyLanes(changed)
+}
+
+// countLanes adds to each lane's count the number of words that have it.
+func countLanes(counts *[maxRuns]uint64, words []uint64) {
+	for part := range slices.Chunk(words, 64) {
+		count := 0
+		for _, word := range part {
+			count += bits.OnesCount64(word)
+		}
+		if count > fewFlips {
+			var block [64]uint64
+			copy(block[:], part)
+			kernel.Transpose64(&block)
+			for lane, word := range &block {
+				counts[lane] += uint64(bits.OnesCount64(word))
+			}
+			continue
+		}
+		for _, word := range part {
+			for lane := range each(word) {
+				counts[lane]++
+			}
+		}
+	}
 }
 
 // flipWriter encodes flips as the step from the last one's number, and two masks as wide as the batch.

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"encoding/binary"
-
 	"github.com/hopnet-project/hopnet/internal/bitvec"
 	"github.com/hopnet-project/hopnet/internal/raw"
 )
@@ -43,14 +41,22 @@ func (s *seen) pack(dst, values []byte) {
 	}
 }
 
+// spread has bit k of its index in byte k.
+var spread = func() (table [256]uint64) {
+	for b := range table {
+		for k := range 8 {
+			table[b] |= uint64(b>>k&1) << (8 * k)
+		}
+	}
+	return table
+}()
+
 // Unpack writes 1 for each neuron that is on, and off for the others. dst must hold bits.Len() values.
 func Unpack(dst []int8, bits bitvec.Vector, off int8) {
 	to := raw.Bytes(dst[:bits.Len()])
-	offs := uint64(uint8(off)) * lowBits
-	for i, b := range bits.Bytes()[:len(to)/8] {
-		// Byte k keeps bit k of b; adding 0x7f carries it to the byte's top.
-		on := (uint64(b)*lowBits&0x8040201008040201 + 0x7f*lowBits) >> 7 & lowBits
-		binary.LittleEndian.PutUint64(to[8*i:], offs&^(on*0xff)|on)
+	words, zeroToOff := raw.As[uint64](to), uint64(uint8(off))
+	for i, b := range bits.Bytes()[:len(words)] {
+		words[i] = spread[b] | (spread[b]^lowBits)*zeroToOff
 	}
 	for i := len(to) &^ 7; i < len(to); i++ {
 		if dst[i] = off; bits.On(i) {
