@@ -125,8 +125,10 @@ func (s *session) deliver(envelope *pb.Envelope) {
 func (s *session) drive(ctx context.Context, j *job, machine *round.Machine) {
 	defer machine.Stop()
 	threads, metrics := s.node.config.Threads, s.node.metrics
-	// Its first slice comes before its call's older jobs, since no peer can start until it has greeted them.
-	own := newTicket(j.start.GetStart().Call, 0)
+	own := newTicket(j.start.GetStart().Call, j.start.Job)
+	if j.start.Partition > 0 { // Its first slice comes before older jobs, since the token's holder waits for its greeting.
+		own.job = 0
+	}
 	for holding := false; threads.acquire(ctx, own, holding); {
 		state := s.advance(ctx, j, machine)
 		own.job = j.start.Job
