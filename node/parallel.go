@@ -87,10 +87,10 @@ func (k *task) leave() {
 }
 
 // linger stays awake for something that is about to happen, since a sleeping processor can take as long to wake as a
-// step takes to make. It spends a quarter of the time worked at most.
+// step takes to make. It spends little more than a quarter of the time worked.
 func linger(worked time.Duration, happened func() bool) {
-	const longest = 2 * time.Millisecond
-	for began := time.Now(); !happened() && time.Since(began) < min(worked/4, longest); {
+	const shortest, longest = 20 * time.Microsecond, 2 * time.Millisecond
+	for began := time.Now(); !happened() && time.Since(began) < min(shortest+worked/4, longest); {
 		runtime.Gosched()
 	}
 }

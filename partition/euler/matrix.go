@@ -70,16 +70,31 @@ func (s *sparseView[W]) prepare(lanes []int) {
 	const entryWork = 16
 	fields := s.begin(lanes)
 	s.share(s.count, len(lanes)*len(s.Columns)*entryWork, func(from, to int) {
-		for row, lane := range lanes {
-			h, v := fields.Row(row), s.v.Row(lane)
-			for i := from; i < to; i++ {
-				columns := s.Columns[s.Starts[i]:s.Starts[i+1]]
-				sum := float32(0)
-				for k, weight := range s.Weights[s.Starts[i]:][:len(columns)] {
-					sum += float32(weight) * v[columns[k]]
-				}
-				h[i] = sum
+		for row := 0; row < len(lanes); row += sparseGroup {
+			var h, v [sparseGroup][]float32
+			for k := range sparseGroup { // The last lane fills its group, and is then computed several times alike.
+				at := min(row+k, len(lanes)-1)
+				h[k], v[k] = fields.Row(at), s.v.Row(lanes[at])
 			}
+			s.multiply(h, v, from, to)
 		}
 	})
+}
+
+// sparseGroup is how many lanes share a pass over the rows, whose lengths a processor cannot predict.
+const sparseGroup = 4
+
+// multiply sets h = W v for a range of own neurons.
+func (s Sparse[W]) multiply(h, v [sparseGroup][]float32, from, to int) {
+	v0 := v[0]
+	v1, v2, v3 := v[1][:len(v0)], v[2][:len(v0)], v[3][:len(v0)]
+	for i := from; i < to; i++ {
+		columns := s.Columns[s.Starts[i]:s.Starts[i+1]]
+		var a, b, c, d float32
+		for k, weight := range s.Weights[s.Starts[i]:][:len(columns)] {
+			w, j := float32(weight), columns[k]
+			a, b, c, d = a+w*v0[j], b+w*v1[j], c+w*v2[j], d+w*v3[j]
+		}
+		h[0][i], h[1][i], h[2][i], h[3][i] = a, b, c, d
+	}
 }

@@ -33,7 +33,7 @@ type view interface {
 // threadWork of them are worth waking a thread for.
 const (
 	elementWork = 32
-	threadWork  = 1 << 20
+	threadWork  = 1 << 17
 )
 
 // share calls do for consecutive ranges of n items, on as many threads as the work is worth.
