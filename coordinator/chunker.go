@@ -1,5 +1,7 @@
 package coordinator
 
+import "slices"
+
 // chunker cuts bulk output into pieces that fit a message. It keeps the last piece back, to travel with what the output
 // belongs to. It never changes a piece that it has given out.
 type chunker[T any] struct {
@@ -19,6 +21,9 @@ func (c *chunker[T]) add(data []T) error {
 	c.held = append(c.held, data...)
 	return nil
 }
+
+// expect makes room for so many more.
+func (c *chunker[T]) expect(count int) { c.held = slices.Grow(c.held, min(count, c.size-len(c.held))) }
 
 // rest takes what has not been sent.
 func (c *chunker[T]) rest() []T {

@@ -116,6 +116,7 @@ func (c *Coordinator) RecallStream(stream pb.HopnetService_RecallStreamServer) e
 	}
 	states := chunker[byte]{size: wire.ChunkSize, send: send}
 	summary, err := c.runDiscrete(stream.Context(), r, func(out discreteOutput) error {
+		states.expect(len(out.states) * bitvec.ByteCount(n.neurons()))
 		for k, state := range out.states {
 			if header.Starts && out.starts != nil {
 				if err := states.add(out.starts[k].Bytes()); err != nil {
