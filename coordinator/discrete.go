@@ -59,7 +59,8 @@ func (r *discreteRuns) batches(l *lease) (int, func(batch int) int) {
 	const worthSharing = 1 << 13 // neurons in all runs
 	size, total := r.largestBatch(), r.end-r.begin
 	watched := r.settings.Trace || r.settings.Record != nil // the order of their rows follows the batches
-	shared := !watched && total*r.net.neurons() >= worthSharing && (r.net.Layout != pb.Layout_LAYOUT_SPARSE || r.settings.Temperature > 0)
+	lockstep := r.net.Layout == pb.Layout_LAYOUT_SPARSE && r.settings.Temperature == 0 && (!r.ordered() || r.repeats == 1)
+	shared := !watched && !lockstep && total*r.net.neurons() >= worthSharing
 	ring := len(l.pieces) > 1
 	if ring && shared && r.net.Layout == pb.Layout_LAYOUT_FACTORED && total < 16*size {
 		// A node idles for about one batch's turn, and these rows gain little from the second half of a batch.

@@ -18,6 +18,7 @@ type denseView[W kernel.Weight, F kernel.Field] struct {
 
 	plus, minus [maxRuns][]uint32 // neurons that have flipped, whose weights are not yet in the fields
 	unsettled   uint64            // the lanes that have some
+	queued      int
 
 	// The tile that is being visited.
 	near, restCuts, cuts [tileSize]F
@@ -46,6 +47,7 @@ func (v *denseView[W, F]) meet(_ int, greeting []byte) { v.apply(greeting) }
 func (v *denseView[W, F]) state() []uint64             { return v.batch.state }
 func (v *denseView[W, F]) deltaSpan() int              { return 2048 }
 func (v *denseView[W, F]) passport(int) []uint64       { return nil }
+func (v *denseView[W, F]) sharesVisits() bool          { return false }
 func (v *denseView[W, F]) heeds(int, int) bool         { return true }
 
 func (v *denseView[W, F]) encode(first int, changed []uint64) []byte {
@@ -65,23 +67,26 @@ func (v *denseView[W, F]) publish(first int, changed []uint64, pending bool) [][
 	return slices.Repeat([][]byte{delta}, v.batch.parts())
 }
 
-// apply takes the flips a tile at a time, so that all runs find the tile's weights in the cache.
 func (v *denseView[W, F]) apply(delta []byte) {
-	r := newFlipReader(delta, v.batch.runs)
-	for n := 1; r.more(); n++ {
-		if v.note(r.read()); n%tileSize == 0 {
-			v.settle()
-		}
+	for r := newFlipReader(delta, v.batch.runs); r.more(); {
+		v.queue(r.read())
 	}
-	v.settle()
+	v.settle(v.unsettled)
 }
 
 func (v *denseView[W, F]) turn(f flip, _ []uint64) {
 	if v.owns(int(f.at)) {
 		v.batch.state[int(f.at)-v.first] ^= f.lanes
 	}
+	v.queue(f)
+}
+
+// queue pushes flips a tile at a time, so that all runs find the tile's weights in the cache.
+func (v *denseView[W, F]) queue(f flip) {
 	v.note(f)
-	v.settle()
+	if v.queued++; v.queued%tileSize == 0 {
+		v.settle(v.unsettled)
+	}
 }
 
 func (v *denseView[W, F]) note(f flip) {
@@ -94,15 +99,16 @@ func (v *denseView[W, F]) note(f flip) {
 	v.unsettled |= f.lanes
 }
 
-func (v *denseView[W, F]) settle() {
-	for lane := range each(v.unsettled) {
+// settle brings the fields of some lanes up to date.
+func (v *denseView[W, F]) settle(lanes uint64) {
+	for lane := range each(lanes & v.unsettled) {
 		kernel.AddRows(v.fields[lane], v.weights, v.count, v.plus[lane], v.minus[lane], v.largest)
 		v.plus[lane], v.minus[lane] = v.plus[lane][:0], v.minus[lane][:0]
 	}
-	v.unsettled = 0
+	v.unsettled &^= lanes
 }
 
-// visit follows each run through the tile on a copy of the tile's fields, and then pushes its flips in one pass.
+// visit follows each run through the tile on a copy of the tile's fields, and leaves its flips to be pushed in one pass.
 func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 	n, start, contiguous := len(t.neurons), int(t.neurons[0]), true
 	near, cuts := v.near[:n], v.restCuts[:n]
@@ -115,6 +121,7 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 		v.kicked.start(t, &v.scale, v.rowSums)
 	}
 	return visitByLane(t, v.batch.state, changed, func(lane int, on uint64) (flips uint64) {
+		v.settle(1 << lane)
 		if fields := v.fields[lane]; contiguous {
 			copy(near, fields[start:])
 		} else {
@@ -142,7 +149,6 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 			v.addAmong(t, k, on>>k&1 == 0, contiguous)
 			wrong = (kernel.AtLeast(near, cuts) ^ on) &^ allLanes(k+1)
 		}
-		v.settle()
 		return flips
 	})
 }
@@ -169,6 +175,7 @@ func (v *denseView[W, F]) addAmong(t *tile, k int, on, contiguous bool) {
 var firstRow = []uint32{0}
 
 func (v *denseView[W, F]) addEnergy(sum *exact.Sum, lane, _ int) {
+	v.settle(1 << lane)
 	v.scale.addHalves(sum, v.count, func(i int) float64 {
 		return v.value(v.batch.state[i], lane) * v.scale.field(v.fields[lane][i], float64(v.rowSums[i]))
 	})

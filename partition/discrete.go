@@ -153,14 +153,14 @@ func (d *discrete) setNoise() {
 	}
 }
 
-// visit takes the first n of d.visited and d.places, and returns the lanes in which any changes.
-func (d *discrete) visit(n int, lanes uint64, e effect, changed []uint64) uint64 {
-	if d.visits += n; d.visits >= 16*tileSize {
+// visit takes a tile of own neurons at their places, and returns the lanes in which any changes.
+func (d *discrete) visit(neurons, places []uint32, lanes uint64, e effect, changed []uint64) uint64 {
+	if d.visits += len(neurons); d.visits >= 16*tileSize {
 		d.visits = 0
 		d.link.Pause()
 	}
-	d.link.Updates += uint64(n * bits.OnesCount64(lanes))
-	d.tile = tile{d.visited[:n], d.places[:n], lanes, e, d.cutter.forTile()}
+	d.link.Updates += uint64(len(neurons) * bits.OnesCount64(lanes))
+	d.tile = tile{neurons, places, lanes, e, d.cutter.forTile()}
 	return d.view.visit(&d.tile, changed)
 }
 
@@ -173,7 +173,7 @@ func (d *discrete) visitRange(first int, lanes uint64, e effect, changed []uint6
 	for k := range changed {
 		d.visited[k], d.places[k] = uint32(first+k), uint32(d.first+first+k)
 	}
-	return d.visit(len(changed), lanes, e, changed)
+	return d.visit(d.visited[:len(changed)], d.places[:len(changed)], lanes, e, changed)
 }
 
 // sweepRange updates own neurons from first on, one at a time and in order. lanes gives the runs to visit in the tile

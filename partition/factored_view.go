@@ -62,6 +62,7 @@ func addScaled(dst []int32, factor int32, values []int32) {
 func (v *factoredView) state() []uint64         { return v.batch.state }
 func (v *factoredView) deltaSpan() int          { return 1 << 18 }
 func (v *factoredView) passport(i int) []uint64 { return v.table.Row(i) }
+func (v *factoredView) sharesVisits() bool      { return false }
 func (v *factoredView) heeds(int, int) bool     { return true }
 
 // overlapsOf is a lane's current overlaps. A caller that changes them clears the lane from inReader.

@@ -59,6 +59,7 @@ func (v *sparseView[F]) meet(from int, greeting []byte) {
 func (v *sparseView[F]) state() []uint64        { return v.batch.state }
 func (v *sparseView[F]) deltaSpan() int         { return 1 << 14 }
 func (v *sparseView[F]) passport(int) []uint64  { return nil }
+func (v *sparseView[F]) sharesVisits() bool     { return true }
 func (v *sparseView[F]) heeds(peer, i int) bool { return v.wishes[peer].On(i) }
 
 func (v *sparseView[F]) publish(first int, changed []uint64, pending bool) [][]byte {

@@ -67,6 +67,8 @@ type sweeper interface {
 	// visit takes the tile's neurons in order; each is to be on if its field reaches its cut. It sets changed[k] to the
 	// lanes in which neuron k of the tile is not as it should be, and returns their union.
 	visit(t *tile, changed []uint64) uint64
+	// sharesVisits reports whether a visit in many lanes costs about as much as in one.
+	sharesVisits() bool
 	// turn makes one flip of any neuron, at once. Another partition's neuron comes with its passport.
 	turn(f flip, passport []uint64)
 	// passport is what a peer must be told about an own neuron before it can turn it. All have one length.

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -306,6 +307,33 @@ func TestLargeNetsGiveTheSameBitsOnAnySplit(t *testing.T) {
 			require.Zero(t, whole.State.Distance(split.State))
 			require.Equal(t, []any{whole.Flips, whole.Energy}, []any{split.Flips, split.Energy})
 			require.NotZero(t, whole.Flips)
+		}
+	}
+}
+
+func TestContestedWindowsShrinkAndKeepTheBits(t *testing.T) {
+	c := start(t, embedded.Config{Nodes: 3, Threads: 1})
+	create(t, c, client.NewNet{Spec: &client.NetSpec{Neurons: 900, Weights: &pb.NetSpec_Gaussian{Gaussian: &pb.Gaussian{Symmetry: 1}}}})
+	probes := randomStates(rand.New(rand.NewPCG(5, 6)), 32, 900, 0.5)
+	for _, request := range []client.Recall{{Probes: probes}, {Repeats: 32}, {Probes: probes[:8], Repeats: 4}} {
+		for _, schedule := range []pb.Schedule{client.Shuffled, client.Random} {
+			run := func(partitions, window uint32) (ends []string, rounds uint64) {
+				request.Net, request.Execution = "n", &client.Execution{Partitions: partitions}
+				// A record keeps all runs in one batch.
+				request.Settings = &client.RecallSettings{Schedule: schedule, Sweeps: 3, Window: window, Record: &pb.Record{Every: 9}}
+				summary, err := c.Watch(ctx, request, client.Watcher{Run: func(run client.Run) error {
+					ends = append(ends, fmt.Sprint(run.State, run.Flips, run.Energy))
+					return nil
+				}})
+				require.NoError(t, err)
+				return ends, summary.Traffic.Rounds
+			}
+			whole, _ := run(1, 0)
+			adapted, rounds := run(3, 0)
+			fixed, fewest := run(3, 900)
+			require.Equal(t, whole, adapted)
+			require.Equal(t, whole, fixed)
+			require.Greater(t, rounds, fewest)
 		}
 	}
 }
