@@ -82,3 +82,25 @@ func mulAdd[W Weight](c, a Matrix[float32], b Matrix[W]) {
 		mulAddPanels(c.Part(0, c.Rows, columns, rest), a, b.Part(0, b.Rows, columns, rest))
 	}
 }
+
+func mixRows(dst Matrix[float32], a float32, x Matrix[float32], b float32, y Matrix[float32], c []float32) {
+	switch level {
+	case AVX512:
+		flowMixRowsAVX512(&dst.Data[0], &x.Data[0], &y.Data[0], &c[0], dst.Stride, x.Stride, y.Stride, dst.Rows, dst.Columns, a, b)
+	case AVX2:
+		flowMixRowsAVX2(&dst.Data[0], &x.Data[0], &y.Data[0], &c[0], dst.Stride, x.Stride, y.Stride, dst.Rows, dst.Columns, a, b)
+	default:
+		mixRowsPortable(dst, a, x, b, y, c)
+	}
+}
+
+func sumRows(sums []float32, x Matrix[float32]) {
+	switch level {
+	case AVX512:
+		flowSumRowsAVX512(&sums[0], &x.Data[0], x.Stride, x.Rows, x.Columns)
+	case AVX2:
+		flowSumRowsAVX2(&sums[0], &x.Data[0], x.Stride, x.Rows, x.Columns)
+	default:
+		sumRowsPortable(sums, x)
+	}
+}

@@ -63,6 +63,62 @@ DATA flowLanes<>+56(SB)/4, $0x0000000e
 DATA flowLanes<>+60(SB)/4, $0x0000000f
 GLOBL flowLanes<>(SB), RODATA|NOPTR, $64
 
+// func flowMixRowsAVX2(dst *float32, x *float32, y *float32, c *float32, dstStride int, xStride int, yStride int, rows int, columns int, a float32, b float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·flowMixRowsAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	MOVQ         c+24(FP), AX
+	MOVQ         dst+0(FP), SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         columns+64(FP), BX
+	ANDQ         $0x07, BX
+	VMOVD        BX, X2
+	VMOVUPS      flowLanes<>+0(SB), Y3
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	XORQ         CX, CX
+
+row:
+	XORQ         DX, DX
+	MOVQ         columns+64(FP), BX
+	VBROADCASTSS (AX)(CX*4), Y3
+
+whole:
+	CMPQ        BX, $0x08
+	JL          rest
+	VMOVUPS     (R8)(DX*4), Y4
+	VFMADD213PS Y3, Y1, Y4
+	VMOVUPS     (DI)(DX*4), Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMOVUPS     Y4, (SI)(DX*4)
+	ADDQ        $0x08, DX
+	SUBQ        $0x08, BX
+	JMP         whole
+
+rest:
+	TESTQ       BX, BX
+	JZ          done
+	VMASKMOVPS  (R8)(DX*4), Y2, Y4
+	VFMADD213PS Y3, Y1, Y4
+	VMASKMOVPS  (DI)(DX*4), Y2, Y3
+	VFMADD231PS Y3, Y0, Y4
+	VMASKMOVPS  Y4, Y2, (SI)(DX*4)
+
+done:
+	MOVQ dstStride+32(FP), DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ xStride+40(FP), DX
+	LEAQ (DI)(DX*4), DI
+	MOVQ yStride+48(FP), DX
+	LEAQ (R8)(DX*4), R8
+	INCQ CX
+	CMPQ CX, rows+56(FP)
+	JL   row
+	VZEROUPPER
+	RET
+
 // func flowMulAVX2(dst []float32, x []float32, y []float32)
 // Requires: AVX, AVX2
 TEXT ·flowMulAVX2(SB), NOSPLIT, $0-72
@@ -873,6 +929,66 @@ done:
 
 DATA flowff800000<>+0(SB)/4, $0xff800000
 GLOBL flowff800000<>(SB), RODATA|NOPTR, $4
+
+// func flowSumRowsAVX2(sums *float32, x *float32, xStride int, rows int, columns int)
+// Requires: AVX, AVX2
+TEXT ·flowSumRowsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), SI
+	MOVQ         columns+32(FP), BX
+	ANDQ         $0x07, BX
+	VMOVD        BX, X0
+	VMOVUPS      flowLanes<>+0(SB), Y1
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	XORQ         CX, CX
+
+row:
+	XORQ         DX, DX
+	MOVQ         columns+32(FP), BX
+	VBROADCASTSS flow00000000<>+0(SB), Y1
+	VBROADCASTSS flow00000000<>+0(SB), Y2
+
+whole:
+	CMPQ    BX, $0x08
+	JL      rest
+	VMOVUPS (SI)(DX*4), Y3
+	VADDPS  Y3, Y1, Y1
+	VMOVAPS Y1, Y1
+	VMOVAPS Y1, Y3
+	VMOVAPS Y2, Y1
+	VMOVAPS Y3, Y2
+	ADDQ    $0x08, DX
+	SUBQ    $0x08, BX
+	JMP     whole
+
+rest:
+	TESTQ      BX, BX
+	JZ         done
+	VMASKMOVPS (SI)(DX*4), Y0, Y3
+	VADDPS     Y3, Y1, Y3
+	VBLENDVPS  Y0, Y3, Y1, Y1
+	VMOVAPS    Y1, Y3
+	VMOVAPS    Y2, Y1
+	VMOVAPS    Y3, Y2
+
+done:
+	VADDPS       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VPERMILPS    $0x0e, X1, X2
+	VADDPS       X2, X1, X1
+	VPERMILPS    $0x01, X1, X2
+	VADDPS       X2, X1, X1
+	VMOVSS       X1, (AX)(CX*4)
+	MOVQ         xStride+16(FP), DX
+	LEAQ         (SI)(DX*4), SI
+	INCQ         CX
+	CMPQ         CX, rows+24(FP)
+	JL           row
+	VZEROUPPER
+	RET
 
 // func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
@@ -1755,6 +1871,61 @@ done:
 	VZEROUPPER
 	RET
 
+// func flowMixRowsAVX512(dst *float32, x *float32, y *float32, c *float32, dstStride int, xStride int, yStride int, rows int, columns int, a float32, b float32)
+// Requires: AVX, AVX512F
+TEXT ·flowMixRowsAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	MOVQ         c+24(FP), AX
+	MOVQ         dst+0(FP), SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         columns+64(FP), BX
+	ANDQ         $0x0f, BX
+	VMOVUPS      flowLanes<>+0(SB), Z2
+	VPBROADCASTD BX, Z3
+	VPCMPGTD     Z2, Z3, K1
+	XORQ         CX, CX
+
+row:
+	XORQ         DX, DX
+	MOVQ         columns+64(FP), BX
+	VBROADCASTSS (AX)(CX*4), Z2
+
+whole:
+	CMPQ        BX, $0x10
+	JL          rest
+	VMOVUPS     (R8)(DX*4), Z3
+	VFMADD213PS Z2, Z1, Z3
+	VMOVUPS     (DI)(DX*4), Z4
+	VFMADD231PS Z4, Z0, Z3
+	VMOVUPS     Z3, (SI)(DX*4)
+	ADDQ        $0x10, DX
+	SUBQ        $0x10, BX
+	JMP         whole
+
+rest:
+	TESTQ       BX, BX
+	JZ          done
+	VMOVUPS.Z   (R8)(DX*4), K1, Z3
+	VFMADD213PS Z2, Z1, Z3
+	VMOVUPS.Z   (DI)(DX*4), K1, Z2
+	VFMADD231PS Z2, Z0, Z3
+	VMOVUPS     Z3, K1, (SI)(DX*4)
+
+done:
+	MOVQ dstStride+32(FP), DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ xStride+40(FP), DX
+	LEAQ (DI)(DX*4), DI
+	MOVQ yStride+48(FP), DX
+	LEAQ (R8)(DX*4), R8
+	INCQ CX
+	CMPQ CX, rows+56(FP)
+	JL   row
+	VZEROUPPER
+	RET
+
 // func flowMulAVX512(dst []float32, x []float32, y []float32)
 // Requires: AVX, AVX512F
 TEXT ·flowMulAVX512(SB), NOSPLIT, $0-72
@@ -2412,6 +2583,58 @@ done:
 	VPERMILPS     $0x01, X1, X0
 	VMAXPS        X0, X1, X1
 	MOVSS         X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func flowSumRowsAVX512(sums *float32, x *float32, xStride int, rows int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·flowSumRowsAVX512(SB), NOSPLIT, $0-40
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), SI
+	MOVQ         columns+32(FP), BX
+	ANDQ         $0x0f, BX
+	VMOVUPS      flowLanes<>+0(SB), Z0
+	VPBROADCASTD BX, Z1
+	VPCMPGTD     Z0, Z1, K1
+	XORQ         CX, CX
+
+row:
+	XORQ         DX, DX
+	MOVQ         columns+32(FP), BX
+	VBROADCASTSS flow00000000<>+0(SB), Z0
+
+whole:
+	CMPQ    BX, $0x10
+	JL      rest
+	VMOVUPS (SI)(DX*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVAPS Z0, Z0
+	ADDQ    $0x10, DX
+	SUBQ    $0x10, BX
+	JMP     whole
+
+rest:
+	TESTQ     BX, BX
+	JZ        done
+	VMOVUPS.Z (SI)(DX*4), K1, Z1
+	VADDPS    Z1, Z0, Z1
+	VMOVAPS   Z1, K1, Z0
+
+done:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VPERMILPS     $0x0e, X1, X0
+	VADDPS        X0, X1, X1
+	VPERMILPS     $0x01, X1, X0
+	VADDPS        X0, X1, X1
+	VMOVSS        X1, (AX)(CX*4)
+	MOVQ          xStride+16(FP), DX
+	LEAQ          (SI)(DX*4), SI
+	INCQ          CX
+	CMPQ          CX, rows+24(FP)
+	JL            row
 	VZEROUPPER
 	RET
 

@@ -46,3 +46,32 @@ func mulAddPortable[W Weight](c, a Matrix[float32], b Matrix[W]) {
 		}
 	}
 }
+
+// Repeat views one row as a matrix of equal ones.
+func Repeat(row []float32, rows int) Matrix[float32] { return Matrix[float32]{row, rows, len(row), 0} }
+
+// MixRows is Mix for each row of dst, with that row's element of c. It is quicker where rows are short.
+func MixRows(dst Matrix[float32], a float32, x Matrix[float32], b float32, y Matrix[float32], c []float32) {
+	if dst.Rows > 0 && dst.Columns > 0 {
+		mixRows(dst.Part(0, dst.Rows, 0, dst.Columns), a, x.Part(0, dst.Rows, 0, dst.Columns), b, y.Part(0, dst.Rows, 0, dst.Columns), c[:dst.Rows])
+	}
+}
+
+func mixRowsPortable(dst Matrix[float32], a float32, x Matrix[float32], b float32, y Matrix[float32], c []float32) {
+	for i := range dst.Rows {
+		Mix(dst.Row(i), a, x.Row(i), b, y.Row(i), c[i])
+	}
+}
+
+// SumRows sets sums[i] to the Sum of row i, which is not empty.
+func SumRows(sums []float32, x Matrix[float32]) {
+	if len(sums) > 0 {
+		sumRows(sums, x.Part(0, len(sums), 0, x.Columns))
+	}
+}
+
+func sumRowsPortable(sums []float32, x Matrix[float32]) {
+	for i := range sums {
+		sums[i] = Sum(x.Row(i))
+	}
+}

@@ -8,6 +8,9 @@ package kernel
 func flowMixAVX2(dst []float32, x []float32, y []float32, a float32, b float32, c float32)
 
 //go:noescape
+func flowMixRowsAVX2(dst *float32, x *float32, y *float32, c *float32, dstStride int, xStride int, yStride int, rows int, columns int, a float32, b float32)
+
+//go:noescape
 func flowMulAVX2(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -33,6 +36,9 @@ func flowSumAVX2(x []float32) float32
 
 //go:noescape
 func flowMaxAVX2(x []float32) float32
+
+//go:noescape
+func flowSumRowsAVX2(sums *float32, x *float32, xStride int, rows int, columns int)
 
 //go:noescape
 func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
@@ -71,6 +77,9 @@ func flowWidenF64AVX2(dst []float32, src *byte, ahead int)
 func flowMixAVX512(dst []float32, x []float32, y []float32, a float32, b float32, c float32)
 
 //go:noescape
+func flowMixRowsAVX512(dst *float32, x *float32, y *float32, c *float32, dstStride int, xStride int, yStride int, rows int, columns int, a float32, b float32)
+
+//go:noescape
 func flowMulAVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -96,6 +105,9 @@ func flowSumAVX512(x []float32) float32
 
 //go:noescape
 func flowMaxAVX512(x []float32) float32
+
+//go:noescape
+func flowSumRowsAVX512(sums *float32, x *float32, xStride int, rows int, columns int)
 
 //go:noescape
 func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)

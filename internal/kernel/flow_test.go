@@ -94,6 +94,27 @@ func TestFlowReductions(t *testing.T) {
 	})
 }
 
+func TestKernelsOnRowsEqualThoseOnEachRow(t *testing.T) {
+	for columns := 1; columns < 40; columns++ {
+		rows := 1 + columns%5
+		x := NewMatrix(flowValues[float32](1, rows*(columns+3), 9), columns+3).Part(0, rows, 1, columns)
+		y, c := flowValues[float32](2, columns, 9), flowValues[float32](3, rows, 9)
+		flowResults(t, 0, 1e-4, func() []float32 {
+			got, want := flowValues[float32](4, (rows+1)*(columns+2), 9), flowValues[float32](4, (rows+1)*(columns+2), 9)
+			MixRows(NewMatrix(got, columns+2).Part(0, rows, 1, columns), 0.3, x, -1.7, Repeat(y, rows), c)
+			SumRows(got[len(got)-min(rows, columns):], x)
+			for i := range rows {
+				Mix(want[i*(columns+2)+1:][:columns], 0.3, x.Row(i), -1.7, y, c[i])
+			}
+			for i := range min(rows, columns) {
+				want[len(want)-min(rows, columns)+i] = Sum(x.Row(i))
+			}
+			require.Equal(t, want, got)
+			return got
+		})
+	}
+}
+
 func TestAddNormalIsNormalAndIndependent(t *testing.T) {
 	const n = 1 << 19
 	key := random.New(1, random.Noise)

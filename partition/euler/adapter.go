@@ -115,9 +115,10 @@ func (m *multipliers) push(step int, _ *pace) {
 	l, rate := &m.lanes[m.lane], float32(m.spec.Rate)
 	kernel.Mix(m.byLine, 1, m.byLine, rate, l.lineSums, -rate)
 	kernel.Mix(m.byColumn, 1, m.byColumn, rate, l.columnSums, -rate)
-	for k := range m.ownLines {
-		kernel.Mix(m.h.Row(k), 1, m.h.Row(k), -1, m.byColumn, -m.byLine[m.firstLine+k])
+	for k := range l.offsets {
+		l.offsets[k] = -m.byLine[m.firstLine+k]
 	}
+	kernel.MixRows(m.h, 1, m.h, -1, kernel.Repeat(m.byColumn, m.h.Rows), l.offsets)
 	l.self = float32(m.grid.spec.Self + m.spec.Sharpening*float64(step+1))
 }
 

@@ -20,6 +20,7 @@ type grid struct {
 	lines, columns      int
 	firstLine, ownLines int
 	ones                kernel.Matrix[float32] // one row, to sum the columns with
+	zeros               []float32              // one for each line
 	legs                kernel.Matrix[float32] // the own lines of -legs d, and unless d is symmetric those of its transpose
 	lanes               []gridLane
 }
@@ -29,6 +30,7 @@ type gridLane struct {
 	bias, self, line, column float32
 
 	lineSums, columnSums     []float32
+	offsets                  []float32 // what is added to each own line
 	diagonals, antidiagonals []float32 // by i - x + lines - 1, and by i + x
 	neighbours               kernel.Matrix[float32]
 }
@@ -39,7 +41,7 @@ func (rows gridRows) open(at place, lanes int) view {
 	g := &grid{
 		mirror: newMirror(at, lanes), spec: spec, lines: lines, columns: columns,
 		firstLine: at.first / columns, ownLines: at.count / columns,
-		ones: kernel.NewMatrix(slices.Repeat([]float32{1}, lines), lines),
+		ones: kernel.NewMatrix(slices.Repeat([]float32{1}, lines), lines), zeros: make([]float32, lines),
 	}
 	if len(spec.Distances) > 0 {
 		g.legs = g.ownLegs(kernel.NewMatrix(raw.As[float32](spec.Distances), lines))
@@ -47,7 +49,7 @@ func (rows gridRows) open(at place, lanes int) view {
 	for range lanes {
 		g.lanes = append(g.lanes, gridLane{
 			bias: float32(spec.Bias), self: float32(spec.Self), line: float32(spec.Line), column: float32(spec.Column),
-			lineSums: raw.Make[float32](lines), columnSums: raw.Make[float32](columns),
+			lineSums: raw.Make[float32](lines), columnSums: raw.Make[float32](columns), offsets: make([]float32, g.ownLines),
 			diagonals: raw.Make[float32](lines + columns - 1), antidiagonals: raw.Make[float32](lines + columns - 1),
 			neighbours: newLanes(g.legs.Columns, columns),
 		})
@@ -82,10 +84,8 @@ func (g *grid) state(lane int) kernel.Matrix[float32] {
 }
 
 func (g *grid) sumLines(lane int) []float32 {
-	v, sums := g.state(lane), g.lanes[lane].lineSums
-	for x := range sums {
-		sums[x] = kernel.Sum(v.Row(x))
-	}
+	sums := g.lanes[lane].lineSums
+	kernel.SumRows(sums, g.state(lane))
 	return sums
 }
 
@@ -107,10 +107,10 @@ func (g *grid) field(lane int, fields []float32) {
 	} else {
 		lineSums, columnSums := g.sumLines(lane), g.sumColumns(lane)
 		constant := l.bias - float32(g.spec.Total)*kernel.Sum(lineSums)
-		for k := range g.ownLines {
-			x := g.firstLine + k
-			kernel.Mix(h.Row(k), l.self, v.Row(x), -l.column, columnSums, constant-l.line*lineSums[x])
+		for k, sum := range lineSums[g.firstLine:][:g.ownLines] {
+			l.offsets[k] = constant - l.line*sum
 		}
+		kernel.MixRows(h, l.self, kernel.NewMatrix(g.own(lane), g.columns), -l.column, kernel.Repeat(columnSums, h.Rows), l.offsets)
 	}
 	if g.spec.Diagonal != 0 {
 		g.addDiagonals(h, v, l.diagonals, float32(g.spec.Diagonal), g.lines-1, -1)
@@ -140,19 +140,22 @@ func (g *grid) addDiagonals(h, v kernel.Matrix[float32], sums []float32, weight 
 // their own.
 func (g *grid) gatherNeighbours(neighbours, v kernel.Matrix[float32]) {
 	last := g.columns - 1
-	for y := range g.lines {
-		from, to := v.Row(y), neighbours.Row(y)
-		if neighbours.Rows > g.lines {
-			before := neighbours.Row(g.lines + y)
-			copy(to, from[1:])
+	if neighbours.Rows > g.lines {
+		for y := range g.lines {
+			from, after, before := v.Row(y), neighbours.Row(y), neighbours.Row(g.lines+y)
+			copy(after, from[1:])
 			copy(before[1:], from)
-			to[last], before[0] = from[0], from[last]
-			continue
+			after[last], before[0] = from[0], from[last]
 		}
-		if last > 1 {
-			kernel.Mix(to[1:last], 1, from[2:], 1, from, 0)
-		}
-		to[0], to[last] = from[min(1, last)]+from[last], from[0]+from[max(0, last-1)]
+		return
+	}
+	if inner := last - 1; inner > 0 {
+		kernel.MixRows(neighbours.Part(0, g.lines, 1, inner), 1, v.Part(0, g.lines, 2, inner), 1, v, g.zeros)
+	}
+	second, beforeLast := min(1, last), max(0, last-1)
+	for y := range g.lines {
+		from, to := v.Data[y*v.Stride:], neighbours.Data[y*neighbours.Stride:]
+		to[0], to[last] = from[second]+from[last], from[0]+from[beforeLast]
 	}
 }
 

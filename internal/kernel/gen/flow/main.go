@@ -9,6 +9,7 @@ func main() {
 	ConstraintExpr("!purego")
 	for _, t := range []*target{{name: "AVX2", lanes: 8}, {name: "AVX512", lanes: 16}} {
 		t.mix()
+		t.mixRows()
 		t.mul()
 		t.integrate()
 		t.clip()
@@ -18,6 +19,7 @@ func main() {
 		t.addNormal()
 		t.reduce("Sum", 0, VADDPS)
 		t.reduce("Max", negativeInfinity, VMAXPS)
+		t.sumRows()
 		t.tile()
 		for _, w := range weights {
 			t.stream(w)

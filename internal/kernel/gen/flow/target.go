@@ -147,9 +147,14 @@ func slices(names ...string) (at []Mem, index, length reg.GPVirtual) {
 	return at, index, length
 }
 
-// each emits the body twice: in a loop over whole vectors, and under a mask for what is left.
+// each emits the body for the elements of the named slices.
 func (t *target) each(body func(at []Mem, mask Op), names ...string) {
 	at, index, left := slices(names...)
+	t.across(at, index, left, body, func() Op { return t.mask(left) })
+}
+
+// across emits the body twice: in a loop over whole vectors, and under a mask for what is left.
+func (t *target) across(at []Mem, index, left reg.GPVirtual, body func(at []Mem, mask Op), rest func() Op) {
 	Label("whole")
 	CMPQ(left, U8(t.lanes))
 	JL(LabelRef("rest"))
@@ -160,12 +165,38 @@ func (t *target) each(body func(at []Mem, mask Op), names ...string) {
 	Label("rest")
 	TESTQ(left, left)
 	JZ(LabelRef("done"))
-	body(at, t.mask(left))
+	body(at, rest())
 	Label("done")
 }
 
+// eachRow is each for the rows of matrices, of which there is at least one. The parameters are rows and columns, and
+// for each name a pointer and a stride. around emits a row's work, given its number and what emits its loop.
+func (t *target) eachRow(around func(row reg.Register, each func(body func(at []Mem, mask Op))), names ...string) {
+	row, index, left := GP64(), GP64(), GP64()
+	var at []Mem
+	for _, name := range names {
+		at = append(at, Mem{Base: Load(Param(name), GP64()), Index: index, Scale: 4})
+	}
+	Load(Param("columns"), left)
+	ANDQ(U8(t.lanes-1), left)
+	mask := t.mask(left)
+	XORQ(row, row)
+	Label("row")
+	XORQ(index, index)
+	Load(Param("columns"), left)
+	around(row, func(body func(at []Mem, mask Op)) { t.across(at, index, left, body, func() Op { return mask }) })
+	for k, name := range names {
+		Load(Param(name+"Stride"), index)
+		LEAQ(at[k], at[k].Base)
+	}
+	INCQ(row)
+	CMPQ(row, parameter("rows"))
+	JL(LabelRef("row"))
+	finish()
+}
+
 // fold returns the lanes of v, combined in halves.
-func (t *target) fold(v reg.VecVirtual, combine func(...Op)) {
+func (t *target) fold(v reg.VecVirtual, combine func(...Op)) reg.Register {
 	other := YMM()
 	if t.wide() {
 		VEXTRACTF32X8(U8(1), v, other)
@@ -180,7 +211,11 @@ func (t *target) fold(v reg.VecVirtual, combine func(...Op)) {
 		VPERMILPS(order, low, high)
 		combine(high, low, low)
 	}
-	Store(low, ReturnIndex(0))
+	return low
+}
+
+func finishWith(result reg.Register) {
+	Store(result, ReturnIndex(0))
 	finish()
 }
 

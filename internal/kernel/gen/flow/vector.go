@@ -11,16 +11,28 @@ import (
 // saturation equals the kernel package's.
 const saturation = 60
 
-func (t *target) mix() {
-	t.function("Mix", "func(dst, x, y []float32, a, b, c float32)")
-	a, b, c := t.scalar("a"), t.scalar("b"), t.scalar("c")
-	t.each(func(at []Mem, mask Op) {
+// mixing is the body of both forms of mix.
+func (t *target) mixing(a, b, c Op) func(at []Mem, mask Op) {
+	return func(at []Mem, mask Op) {
 		y := t.load(at[2], mask)
 		VFMADD213PS(c, b, y)
 		VFMADD231PS(t.load(at[1], mask), a, y)
 		t.store(y, at[0], mask)
-	}, "dst", "x", "y")
+	}
+}
+
+func (t *target) mix() {
+	t.function("Mix", "func(dst, x, y []float32, a, b, c float32)")
+	t.each(t.mixing(t.scalar("a"), t.scalar("b"), t.scalar("c")), "dst", "x", "y")
 	finish()
+}
+
+func (t *target) mixRows() {
+	t.function("MixRows", "func(dst, x, y, c *float32, dstStride, xStride, yStride, rows, columns int, a, b float32)")
+	a, b, c := t.scalar("a"), t.scalar("b"), Mem{Base: Load(Param("c"), GP64())}
+	t.eachRow(func(row reg.Register, each func(func([]Mem, Op))) {
+		each(t.mixing(a, b, t.do(VBROADCASTSS, c.Idx(row, 4))))
+	}, "dst", "x", "y")
 }
 
 func (t *target) mul() {
@@ -49,7 +61,7 @@ func (t *target) integrate() {
 		// As integers, sizes keep their order and a NaN is above them all.
 		t.keep(t.do(VPMAXUD, t.do(VANDPS, size, u), largest), largest, mask)
 	}, "u", "h")
-	t.fold(largest, VPMAXUD)
+	finishWith(t.fold(largest, VPMAXUD))
 }
 
 // activation emits v = f(gain u).
@@ -148,23 +160,35 @@ func (t *target) quantile(x Op) Op {
 		-0.00223329039, 0.00821241702, -0.0314405146, 1.30899452, 2.88563273)
 }
 
-// reduce works in 16 lanes at either width, so that both give the same sum.
 func (t *target) reduce(name string, identity uint32, combine func(...Op)) {
 	t.function(name, "func(x []float32) float32")
+	finishWith(t.reduced(identity, combine, func(body func([]Mem, Op)) { t.each(body, "x") }))
+}
+
+func (t *target) sumRows() {
+	t.function("SumRows", "func(sums, x *float32, xStride, rows, columns int)")
+	sums := Mem{Base: Load(Param("sums"), GP64())}
+	t.eachRow(func(row reg.Register, each func(func([]Mem, Op))) {
+		VMOVSS(t.reduced(0, VADDPS, each), sums.Idx(row, 4))
+	}, "x")
+}
+
+// reduced works in 16 lanes at either width, so that both give the same sum.
+func (t *target) reduced(identity uint32, combine func(...Op), each func(body func([]Mem, Op))) reg.Register {
 	totals := []reg.VecVirtual{t.bits(identity)}
 	if !t.wide() {
 		totals = append(totals, t.bits(identity))
 	}
-	t.each(func(at []Mem, mask Op) {
+	each(func(at []Mem, mask Op) {
 		t.keep(t.do(combine, t.load(at[0], mask), totals[0]), totals[0], mask)
 		if !t.wide() { // The two halves take turns.
 			spare := t.do(VMOVAPS, totals[0])
 			VMOVAPS(totals[1], totals[0])
 			VMOVAPS(spare, totals[1])
 		}
-	}, "x")
+	})
 	if !t.wide() {
 		combine(totals[1], totals[0], totals[0])
 	}
-	t.fold(totals[0], combine)
+	return t.fold(totals[0], combine)
 }
