@@ -3355,6 +3355,276 @@ within1_true:
 	VZEROUPPER
 	RET
 
+// func flowEdgeAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·flowEdgeAVX512(SB), NOSPLIT, $0-72
+	MOVQ         columns+56(FP), AX
+	VBROADCASTSS flow00000003<>+0(SB), Z0
+	VMOVUPS      flowLanes<>+0(SB), Z1
+	VANDPS       Z0, Z1, Z0
+	VPBROADCASTD AX, Z1
+	VPCMPGTD     Z0, Z1, K1
+	MOVQ         cStride+24(FP), AX
+	MOVQ         rows+48(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	SUBQ         $0x04, DX
+	MOVQ         $0x00000000, BX
+	CMPQ         BX, DX
+	CMOVQGT      DX, BX
+	IMULQ        AX, BX
+	ADDQ         c+0(FP), BX
+	MOVQ         $0x00000004, SI
+	CMPQ         SI, DX
+	CMOVQGT      DX, SI
+	IMULQ        AX, SI
+	ADDQ         c+0(FP), SI
+	MOVQ         $0x00000008, DI
+	CMPQ         DI, DX
+	CMOVQGT      DX, DI
+	IMULQ        AX, DI
+	ADDQ         c+0(FP), DI
+	MOVQ         $0x0000000c, R8
+	CMPQ         R8, DX
+	CMOVQGT      DX, R8
+	IMULQ        AX, R8
+	ADDQ         c+0(FP), R8
+	MOVQ         $0x00000010, R9
+	CMPQ         R9, DX
+	CMOVQGT      DX, R9
+	IMULQ        AX, R9
+	ADDQ         c+0(FP), R9
+	VBROADCASTSS flow00000000<>+0(SB), Z0
+	VMOVUPS.Z    (BX), K1, X1
+	VINSERTF32X4 $0x00, X1, Z0, Z0
+	VMOVUPS.Z    (BX)(AX*1), K1, X1
+	VINSERTF32X4 $0x01, X1, Z0, Z0
+	VMOVUPS.Z    (BX)(AX*2), K1, X1
+	VINSERTF32X4 $0x02, X1, Z0, Z0
+	VMOVUPS.Z    (BX)(CX*1), K1, X1
+	VINSERTF32X4 $0x03, X1, Z0, Z0
+	VBROADCASTSS flow00000000<>+0(SB), Z1
+	VMOVUPS.Z    (SI), K1, X2
+	VINSERTF32X4 $0x00, X2, Z1, Z1
+	VMOVUPS.Z    (SI)(AX*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	VMOVUPS.Z    (SI)(AX*2), K1, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	VMOVUPS.Z    (SI)(CX*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
+	VBROADCASTSS flow00000000<>+0(SB), Z2
+	VMOVUPS.Z    (DI), K1, X3
+	VINSERTF32X4 $0x00, X3, Z2, Z2
+	VMOVUPS.Z    (DI)(AX*1), K1, X3
+	VINSERTF32X4 $0x01, X3, Z2, Z2
+	VMOVUPS.Z    (DI)(AX*2), K1, X3
+	VINSERTF32X4 $0x02, X3, Z2, Z2
+	VMOVUPS.Z    (DI)(CX*1), K1, X3
+	VINSERTF32X4 $0x03, X3, Z2, Z2
+	VBROADCASTSS flow00000000<>+0(SB), Z3
+	VMOVUPS.Z    (R8), K1, X4
+	VINSERTF32X4 $0x00, X4, Z3, Z3
+	VMOVUPS.Z    (R8)(AX*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	VMOVUPS.Z    (R8)(AX*2), K1, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	VMOVUPS.Z    (R8)(CX*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VBROADCASTSS flow00000000<>+0(SB), Z4
+	VMOVUPS.Z    (R9), K1, X5
+	VINSERTF32X4 $0x00, X5, Z4, Z4
+	VMOVUPS.Z    (R9)(AX*1), K1, X5
+	VINSERTF32X4 $0x01, X5, Z4, Z4
+	VMOVUPS.Z    (R9)(AX*2), K1, X5
+	VINSERTF32X4 $0x02, X5, Z4, Z4
+	VMOVUPS.Z    (R9)(CX*1), K1, X5
+	VINSERTF32X4 $0x03, X5, Z4, Z4
+	MOVQ         aStride+32(FP), AX
+	MOVQ         rows+48(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	SUBQ         $0x04, DX
+	MOVQ         $0x00000000, BX
+	CMPQ         BX, DX
+	CMOVQGT      DX, BX
+	IMULQ        AX, BX
+	ADDQ         a+8(FP), BX
+	MOVQ         $0x00000004, SI
+	CMPQ         SI, DX
+	CMOVQGT      DX, SI
+	IMULQ        AX, SI
+	ADDQ         a+8(FP), SI
+	MOVQ         $0x00000008, DI
+	CMPQ         DI, DX
+	CMOVQGT      DX, DI
+	IMULQ        AX, DI
+	ADDQ         a+8(FP), DI
+	MOVQ         $0x0000000c, R8
+	CMPQ         R8, DX
+	CMOVQGT      DX, R8
+	IMULQ        AX, R8
+	ADDQ         a+8(FP), R8
+	MOVQ         $0x00000010, R9
+	CMPQ         R9, DX
+	CMOVQGT      DX, R9
+	IMULQ        AX, R9
+	ADDQ         a+8(FP), R9
+	MOVQ         b+16(FP), DX
+	MOVQ         bStride+40(FP), R10
+	MOVQ         depth+64(FP), R11
+
+loop:
+	VBROADCASTF32X4.Z (DX), K1, Z5
+	LEAQ              (DX)(R10*4), DX
+	VBROADCASTF32X4.Z (DX), K1, Z6
+	LEAQ              (DX)(R10*4), DX
+	VBROADCASTF32X4.Z (DX), K1, Z7
+	LEAQ              (DX)(R10*4), DX
+	VBROADCASTF32X4.Z (DX), K1, Z8
+	LEAQ              (DX)(R10*4), DX
+	VBROADCASTF32X4   (BX), Z9
+	VINSERTF32X4      $0x01, (BX)(AX*1), Z9, Z9
+	VINSERTF32X4      $0x02, (BX)(AX*2), Z9, Z9
+	VINSERTF32X4      $0x03, (BX)(CX*1), Z9, Z9
+	VPERMILPS         $0x00, Z9, Z10
+	VFMADD231PS       Z5, Z10, Z0
+	VPERMILPS         $0x55, Z9, Z10
+	VFMADD231PS       Z6, Z10, Z0
+	VPERMILPS         $0xaa, Z9, Z10
+	VFMADD231PS       Z7, Z10, Z0
+	VPERMILPS         $0xff, Z9, Z9
+	VFMADD231PS       Z8, Z9, Z0
+	ADDQ              $0x10, BX
+	VBROADCASTF32X4   (SI), Z9
+	VINSERTF32X4      $0x01, (SI)(AX*1), Z9, Z9
+	VINSERTF32X4      $0x02, (SI)(AX*2), Z9, Z9
+	VINSERTF32X4      $0x03, (SI)(CX*1), Z9, Z9
+	VPERMILPS         $0x00, Z9, Z10
+	VFMADD231PS       Z5, Z10, Z1
+	VPERMILPS         $0x55, Z9, Z10
+	VFMADD231PS       Z6, Z10, Z1
+	VPERMILPS         $0xaa, Z9, Z10
+	VFMADD231PS       Z7, Z10, Z1
+	VPERMILPS         $0xff, Z9, Z9
+	VFMADD231PS       Z8, Z9, Z1
+	ADDQ              $0x10, SI
+	VBROADCASTF32X4   (DI), Z9
+	VINSERTF32X4      $0x01, (DI)(AX*1), Z9, Z9
+	VINSERTF32X4      $0x02, (DI)(AX*2), Z9, Z9
+	VINSERTF32X4      $0x03, (DI)(CX*1), Z9, Z9
+	VPERMILPS         $0x00, Z9, Z10
+	VFMADD231PS       Z5, Z10, Z2
+	VPERMILPS         $0x55, Z9, Z10
+	VFMADD231PS       Z6, Z10, Z2
+	VPERMILPS         $0xaa, Z9, Z10
+	VFMADD231PS       Z7, Z10, Z2
+	VPERMILPS         $0xff, Z9, Z9
+	VFMADD231PS       Z8, Z9, Z2
+	ADDQ              $0x10, DI
+	VBROADCASTF32X4   (R8), Z9
+	VINSERTF32X4      $0x01, (R8)(AX*1), Z9, Z9
+	VINSERTF32X4      $0x02, (R8)(AX*2), Z9, Z9
+	VINSERTF32X4      $0x03, (R8)(CX*1), Z9, Z9
+	VPERMILPS         $0x00, Z9, Z10
+	VFMADD231PS       Z5, Z10, Z3
+	VPERMILPS         $0x55, Z9, Z10
+	VFMADD231PS       Z6, Z10, Z3
+	VPERMILPS         $0xaa, Z9, Z10
+	VFMADD231PS       Z7, Z10, Z3
+	VPERMILPS         $0xff, Z9, Z9
+	VFMADD231PS       Z8, Z9, Z3
+	ADDQ              $0x10, R8
+	VBROADCASTF32X4   (R9), Z9
+	VINSERTF32X4      $0x01, (R9)(AX*1), Z9, Z9
+	VINSERTF32X4      $0x02, (R9)(AX*2), Z9, Z9
+	VINSERTF32X4      $0x03, (R9)(CX*1), Z9, Z9
+	VPERMILPS         $0x00, Z9, Z10
+	VFMADD231PS       Z5, Z10, Z4
+	VPERMILPS         $0x55, Z9, Z5
+	VFMADD231PS       Z6, Z5, Z4
+	VPERMILPS         $0xaa, Z9, Z5
+	VFMADD231PS       Z7, Z5, Z4
+	VPERMILPS         $0xff, Z9, Z5
+	VFMADD231PS       Z8, Z5, Z4
+	ADDQ              $0x10, R9
+	SUBQ              $0x04, R11
+	JG                loop
+	MOVQ              cStride+24(FP), AX
+	MOVQ              rows+48(FP), DX
+	SHLQ              $0x02, AX
+	LEAQ              (AX)(AX*2), CX
+	SUBQ              $0x04, DX
+	MOVQ              $0x00000000, BX
+	CMPQ              BX, DX
+	CMOVQGT           DX, BX
+	IMULQ             AX, BX
+	ADDQ              c+0(FP), BX
+	MOVQ              $0x00000004, SI
+	CMPQ              SI, DX
+	CMOVQGT           DX, SI
+	IMULQ             AX, SI
+	ADDQ              c+0(FP), SI
+	MOVQ              $0x00000008, DI
+	CMPQ              DI, DX
+	CMOVQGT           DX, DI
+	IMULQ             AX, DI
+	ADDQ              c+0(FP), DI
+	MOVQ              $0x0000000c, R8
+	CMPQ              R8, DX
+	CMOVQGT           DX, R8
+	IMULQ             AX, R8
+	ADDQ              c+0(FP), R8
+	MOVQ              $0x00000010, R9
+	CMPQ              R9, DX
+	CMOVQGT           DX, R9
+	IMULQ             AX, R9
+	ADDQ              c+0(FP), R9
+	VEXTRACTF32X4     $0x00, Z0, X5
+	VMOVUPS           X5, K1, (BX)
+	VEXTRACTF32X4     $0x01, Z0, X5
+	VMOVUPS           X5, K1, (BX)(AX*1)
+	VEXTRACTF32X4     $0x02, Z0, X5
+	VMOVUPS           X5, K1, (BX)(AX*2)
+	VEXTRACTF32X4     $0x03, Z0, X0
+	VMOVUPS           X0, K1, (BX)(CX*1)
+	VEXTRACTF32X4     $0x00, Z1, X0
+	VMOVUPS           X0, K1, (SI)
+	VEXTRACTF32X4     $0x01, Z1, X0
+	VMOVUPS           X0, K1, (SI)(AX*1)
+	VEXTRACTF32X4     $0x02, Z1, X0
+	VMOVUPS           X0, K1, (SI)(AX*2)
+	VEXTRACTF32X4     $0x03, Z1, X0
+	VMOVUPS           X0, K1, (SI)(CX*1)
+	VEXTRACTF32X4     $0x00, Z2, X0
+	VMOVUPS           X0, K1, (DI)
+	VEXTRACTF32X4     $0x01, Z2, X0
+	VMOVUPS           X0, K1, (DI)(AX*1)
+	VEXTRACTF32X4     $0x02, Z2, X0
+	VMOVUPS           X0, K1, (DI)(AX*2)
+	VEXTRACTF32X4     $0x03, Z2, X0
+	VMOVUPS           X0, K1, (DI)(CX*1)
+	VEXTRACTF32X4     $0x00, Z3, X0
+	VMOVUPS           X0, K1, (R8)
+	VEXTRACTF32X4     $0x01, Z3, X0
+	VMOVUPS           X0, K1, (R8)(AX*1)
+	VEXTRACTF32X4     $0x02, Z3, X0
+	VMOVUPS           X0, K1, (R8)(AX*2)
+	VEXTRACTF32X4     $0x03, Z3, X0
+	VMOVUPS           X0, K1, (R8)(CX*1)
+	VEXTRACTF32X4     $0x00, Z4, X0
+	VMOVUPS           X0, K1, (R9)
+	VEXTRACTF32X4     $0x01, Z4, X0
+	VMOVUPS           X0, K1, (R9)(AX*1)
+	VEXTRACTF32X4     $0x02, Z4, X0
+	VMOVUPS           X0, K1, (R9)(AX*2)
+	VEXTRACTF32X4     $0x03, Z4, X0
+	VMOVUPS           X0, K1, (R9)(CX*1)
+	VZEROUPPER
+	RET
+
+DATA flow00000003<>+0(SB)/4, $0x00000003
+GLOBL flow00000003<>(SB), RODATA|NOPTR, $4
+
 // func flowStreamI8AVX512(c []float32, a *float32, b *byte, stride int)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·flowStreamI8AVX512(SB), NOSPLIT, $0-48

@@ -30,7 +30,7 @@ type panel[W Weight] struct {
 // mulAddPanels fills the next panel between the tiles of this one, so that memory and arithmetic are busy together.
 func mulAddPanels[W Weight](c, a Matrix[float32], b Matrix[W]) {
 	if small, ok := any(&b).(*Matrix[float32]); ok && b.Rows <= 2*panelRows && b.Stride < panelColumns {
-		mulAddTiles(c, a, *small, &panel[W]{})
+		mulAddSmall(c, a, *small)
 		return
 	}
 	pair := panelPairs.Get().(*[2 * panelSize]float32)
@@ -73,7 +73,9 @@ func mulAddTiles[W Weight](c, a, b Matrix[float32], next *panel[W]) {
 	const line = 64
 	tile, width := flowTileAVX2, 16
 	if level == AVX512 {
-		tile, width = flowTileAVX512, 64
+		if tile, width = flowTileAVX512, 64; c.Columns > 64 && c.Columns <= 96 { // a strip of under three vectors is slow
+			width = 48
+		}
 	}
 	tiles := ((c.Columns + width - 1) / width) * ((c.Rows + tileRows - 1) / tileRows)
 	share, size := (next.from.Rows+tiles-1)/tiles, raw.Size[W]()
@@ -94,5 +96,29 @@ func mulAddTiles[W Weight](c, a, b Matrix[float32], next *panel[W]) {
 				next.fill(share, ahead)
 			}
 		}
+	}
+}
+
+// mulAddSmall multiplies a b that is in the cache already. A few columns past the last whole vector would take as long
+// as sixteen, and so have a kernel of their own.
+func mulAddSmall(c, a, b Matrix[float32]) {
+	const edgeRows, quad = 20, 4
+	edge, depth := c.Columns%16, b.Rows/quad*quad
+	if level != AVX512 || edge == 0 || edge > quad || c.Rows < 2*tileRows || depth == 0 {
+		mulAddTiles(c, a, b, &panel[float32]{})
+		return
+	}
+	body := c.Columns - edge
+	if body > 0 {
+		mulAddTiles(c.Part(0, c.Rows, 0, body), a, b, &panel[float32]{})
+	}
+	for i, rows := 0, 0; i < c.Rows; i += rows {
+		if rows = c.Rows - i; rows > edgeRows {
+			rows = min(edgeRows, rows-quad)
+		}
+		flowEdgeAVX512(&c.Data[i*c.Stride+body], &a.Data[i*a.Stride], &b.Data[body], c.Stride, a.Stride, b.Stride, rows, edge, depth)
+	}
+	if rest := b.Rows - depth; rest > 0 {
+		mulAddTiles(c.Part(0, c.Rows, body, edge), a.Part(0, a.Rows, depth, rest), b.Part(depth, rest, body, edge), &panel[float32]{})
 	}
 }

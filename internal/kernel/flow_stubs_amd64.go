@@ -113,6 +113,9 @@ func flowSumRowsAVX512(sums *float32, x *float32, xStride int, rows int, columns
 func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
 
 //go:noescape
+func flowEdgeAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
+
+//go:noescape
 func flowStreamI8AVX512(c []float32, a *float32, b *byte, stride int)
 
 //go:noescape

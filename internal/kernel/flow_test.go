@@ -137,7 +137,10 @@ func TestAddNormalIsNormalAndIndependent(t *testing.T) {
 }
 
 func testMulAdd[W Weight](t *testing.T) {
-	for _, shape := range [][3]int{{1, 1, 1}, {1, 21, 37}, {2, 16, 32}, {5, 3, 9}, {6, 10, 64}, {7, 9, 57}, {13, 20, 100}, {8, 270, 600}} {
+	for _, shape := range [][3]int{
+		{1, 1, 1}, {1, 21, 37}, {2, 16, 32}, {5, 3, 9}, {6, 10, 64}, {7, 9, 57}, {13, 20, 100}, {8, 270, 600}, {70, 130, 1030},
+		{12, 4, 1}, {21, 7, 18}, {43, 3, 35}, {43, 13, 83},
+	} {
 		m, k, n := shape[0], shape[1], shape[2]
 		a := NewMatrix(flowValues[float32](4, m*(k+2), 1), k+2).Part(0, m, 1, k)
 		b := NewMatrix(flowValues[W](5, k*(n+3), 100), n+3).Part(0, k, 2, n)

@@ -100,7 +100,7 @@ func (b *batch) loop() {
 			b.Updates += uint64(len(live) * b.count)
 			b.Step()
 		}
-		if step%32 == 0 || b.count > 512 {
+		if step%32 == 0 || b.count > 512 && (b.job.Grid == nil || b.count > 1<<14) {
 			b.Pause()
 		}
 	}

@@ -20,8 +20,7 @@ type grid struct {
 	lines, columns      int
 	firstLine, ownLines int
 	ones                kernel.Matrix[float32] // one row, to sum the columns with
-	zeros               []float32              // one for each line
-	legs                kernel.Matrix[float32] // the own lines of -legs d, and unless d is symmetric those of its transpose
+	legs                *legs                  // or nil
 	lanes               []gridLane
 }
 
@@ -41,42 +40,22 @@ func (rows gridRows) open(at place, lanes int) view {
 	g := &grid{
 		mirror: newMirror(at, lanes), spec: spec, lines: lines, columns: columns,
 		firstLine: at.first / columns, ownLines: at.count / columns,
-		ones: kernel.NewMatrix(slices.Repeat([]float32{1}, lines), lines), zeros: make([]float32, lines),
+		ones: kernel.NewMatrix(slices.Repeat([]float32{1}, lines), lines),
 	}
 	if len(spec.Distances) > 0 {
-		g.legs = g.ownLegs(kernel.NewMatrix(raw.As[float32](spec.Distances), lines))
+		g.legs = newLegs(kernel.NewMatrix(raw.As[float32](spec.Distances), lines), float32(spec.Legs), g.firstLine, g.ownLines)
 	}
-	for range lanes {
+	for lane := range lanes {
 		g.lanes = append(g.lanes, gridLane{
 			bias: float32(spec.Bias), self: float32(spec.Self), line: float32(spec.Line), column: float32(spec.Column),
 			lineSums: raw.Make[float32](lines), columnSums: raw.Make[float32](columns), offsets: make([]float32, g.ownLines),
 			diagonals: raw.Make[float32](lines + columns - 1), antidiagonals: raw.Make[float32](lines + columns - 1),
-			neighbours: newLanes(g.legs.Columns, columns),
 		})
+		if g.legs != nil {
+			g.lanes[lane].neighbours = newLanes(g.legs.weights.Columns, columns)
+		}
 	}
 	return g
-}
-
-func (g *grid) ownLegs(d kernel.Matrix[float32]) kernel.Matrix[float32] {
-	width := g.lines
-	for x := range g.lines {
-		for y, distance := range d.Row(x)[:x] {
-			if distance != d.Row(y)[x] {
-				width = 2 * g.lines
-			}
-		}
-	}
-	legs := newLanes(g.ownLines, width)
-	for k := range g.ownLines {
-		x := g.firstLine + k
-		for y := range g.lines {
-			legs.Row(k)[y] = -float32(g.spec.Legs) * d.Row(x)[y]
-			if width > g.lines {
-				legs.Row(k)[g.lines+y] = -float32(g.spec.Legs) * d.Row(y)[x]
-			}
-		}
-	}
-	return legs
 }
 
 func (g *grid) state(lane int) kernel.Matrix[float32] {
@@ -118,9 +97,8 @@ func (g *grid) field(lane int, fields []float32) {
 	if g.spec.Antidiagonal != 0 {
 		g.addDiagonals(h, v, l.antidiagonals, float32(g.spec.Antidiagonal), 0, 1)
 	}
-	if g.legs.Columns > 0 {
-		g.gatherNeighbours(l.neighbours, v)
-		kernel.MulAdd(h, g.legs, l.neighbours)
+	if g.legs != nil {
+		g.legs.add(h, v, l.neighbours)
 	}
 }
 
@@ -133,29 +111,6 @@ func (g *grid) addDiagonals(h, v kernel.Matrix[float32], sums []float32, weight 
 	}
 	for k := range g.ownLines {
 		kernel.Mix(h.Row(k), 1, h.Row(k), -weight, sums[start+slope*(g.firstLine+k):], 0)
-	}
-}
-
-// gatherNeighbours sets line y to v_y,i+1 + v_y,i-1, or for asymmetric distances puts the second terms in lines of
-// their own.
-func (g *grid) gatherNeighbours(neighbours, v kernel.Matrix[float32]) {
-	last := g.columns - 1
-	if neighbours.Rows > g.lines {
-		for y := range g.lines {
-			from, after, before := v.Row(y), neighbours.Row(y), neighbours.Row(g.lines+y)
-			copy(after, from[1:])
-			copy(before[1:], from)
-			after[last], before[0] = from[0], from[last]
-		}
-		return
-	}
-	if inner := last - 1; inner > 0 {
-		kernel.MixRows(neighbours.Part(0, g.lines, 1, inner), 1, v.Part(0, g.lines, 2, inner), 1, v, g.zeros)
-	}
-	second, beforeLast := min(1, last), max(0, last-1)
-	for y := range g.lines {
-		from, to := v.Data[y*v.Stride:], neighbours.Data[y*neighbours.Stride:]
-		to[0], to[last] = from[second]+from[last], from[0]+from[beforeLast]
 	}
 }
 

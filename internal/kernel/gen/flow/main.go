@@ -20,7 +20,9 @@ func main() {
 		t.reduce("Sum", 0, VADDPS)
 		t.reduce("Max", negativeInfinity, VMAXPS)
 		t.sumRows()
-		t.tile()
+		if t.tile(); t.wide() {
+			t.edge()
+		}
 		for _, w := range weights {
 			t.stream(w)
 			t.widen(w)
