@@ -20,11 +20,11 @@ const (
 	trialWork   = 1 << 27 // bounds a sweep of all runs, in passes over 512 bits of a row
 
 	adviceRuns, fewestAdviceRuns = 4096, 32
-	adviceWork                   = 1 << 24 // as trialWork
+	adviceWork                   = 1 << 26 // as trialWork
 	overlapWork                  = 4       // of making, sending and measuring a run's overlap with one pattern
 
 	choiceBudget = 1 << 36 // see candidates
-	adviceBudget = 1 << 30
+	adviceBudget = 1 << 32
 )
 
 func ruleName(r pb.Rule) string { return strings.ToLower(strings.TrimPrefix(r.String(), "RULE_")) }

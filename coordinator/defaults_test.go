@@ -31,7 +31,7 @@ func TestTheDefaultStepIsNotBlamed(t *testing.T) {
 
 func TestAdviceIsAboutEveryPatternOfASmallNet(t *testing.T) {
 	for _, c := range []struct{ neurons, patterns, sample int }{
-		{784, 0, 0}, {784, 26, 26}, {784, 1500, 1500}, {1009, 5003, 557}, {101, 200_003, 32}, {1_000_000, 10_000, 6},
+		{784, 0, 0}, {784, 26, 26}, {16_384, 1024, 1024}, {1009, 5003, 2229}, {101, 200_003, 79}, {1_000_000, 10_000, 6},
 	} {
 		segments := []*pb.StoredSegment{{Segment: &pb.Segment{Count: uint32(c.patterns)}}}
 		n := &net{Manifest: &pb.Manifest{Spec: &pb.NetSpec{Neurons: uint32(c.neurons)}, Segments: segments}}
