@@ -17,6 +17,9 @@ var pairings = []pairing{
 	{float32s, float64s, VCVTPS2PD}, {float64s, float64s, nil},
 }
 
+// rowsAhead is how many bytes of a row are on their way. A lone row from memory needs that many to keep it busy.
+const rowsAhead = 1536
+
 // rowAdder is the registers of addRows for one pairing.
 type rowAdder struct {
 	form
@@ -90,7 +93,7 @@ func (a rowAdder) blocks(summed number, vectors int) {
 			for v, sum := range sums {
 				weights := row.Offset(v * span / vectors)
 				if vectors == 8 && weights.Disp%64 == 0 {
-					PREFETCHT0(weights.Offset(max(span, 256)))
+					PREFETCHT0(weights.Offset(rowsAhead))
 				}
 				if summed.size == a.weight.size {
 					apply(weights, sum, sum)
