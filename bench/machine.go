@@ -83,9 +83,36 @@ func limitsRow(t *trial) {
 			notes: []string{fmt.Sprintf("%.1f GB/s", float64(len(block))/1e9/took.Seconds())},
 		})
 	}
+	productLimit(t)
 	for _, size := range []int{0, 64 << 10} {
 		t.report(figure{work: "the machine: a loopback gRPC round trip with " + humanize.IBytes(uint64(size)), ours: t.roundTrip(size)})
 	}
+}
+
+// productLimit multiplies matrices that fit the first-level cache, on every core.
+func productLimit(t *trial) {
+	const rows, depth, columns = 24, 96, 64
+	products, cores := t.size(100_000, 10), runtime.GOMAXPROCS(0)
+	matrix := func(rows, columns int) kernel.Matrix[float32] {
+		return kernel.NewMatrix(raw.Make[float32](rows*columns), columns)
+	}
+	took := fastest(5, func() {
+		var workers sync.WaitGroup
+		for range cores {
+			workers.Go(func() {
+				c, a, b := matrix(rows, columns), matrix(rows, depth), matrix(depth, columns)
+				for range products {
+					kernel.MulAdd(c, a, b)
+				}
+			})
+		}
+		workers.Wait()
+	})
+	terms := float64(cores) * float64(products) * rows * depth * columns
+	t.report(figure{
+		work: fmt.Sprintf("the machine: float32 products in the cache, cores: %d", cores), ours: took,
+		notes: []string{fmt.Sprintf("%.0f G multiply-adds/s", terms/1e9/took.Seconds())},
+	})
 }
 
 // echoCommand makes this program the far end of a round trip.

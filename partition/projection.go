@@ -96,11 +96,7 @@ func (v *factoredView) pull(neuron int, row []uint64) []float64 {
 	for k := range count {
 		c.neurons[k] = v.first + c.tile + k + 1
 	}
-	p.Pulls(c.pulls[:count*p.Width], v.table.Words[c.tile*v.table.Stride:], func(n int, piece func(int)) {
-		for k := range n {
-			piece(k)
-		}
-	})
+	p.Pulls(c.pulls[:count*p.Width], v.table.Words[c.tile*v.table.Stride:], round.Serially)
 	return pull
 }
 

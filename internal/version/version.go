@@ -4,7 +4,7 @@ package version
 import "runtime/debug"
 
 // Protocol is the version of the node protocol. Processes that differ in it do not work together.
-const Protocol = 1
+const Protocol = 2
 
 // release is set by the linker in release builds.
 var release string

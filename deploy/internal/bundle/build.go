@@ -23,7 +23,7 @@ var (
 	versionPattern = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
 	binaryNames   = regexp.MustCompile(`^hop`)
-	documentNames = regexp.MustCompile(`^(LICENSE|README\.md)$`)
+	documentNames = regexp.MustCompile(`^(LICENSE|README\.md|CHANGELOG\.md)$`)
 	licenceNames  = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 )
 
@@ -41,7 +41,7 @@ type Target struct {
 	OS, Arch string // as GOOS and GOARCH
 }
 
-// Files returns hopctl and hopnode, statically linked, in one directory, and the README and licences in another.
+// Files returns hopctl and hopnode, statically linked, in one directory, and the README, changelog and licences in another.
 func (t Target) Files(binaryDir, documentDir string) ([]File, error) {
 	binaries, err := t.binaries()
 	if err != nil {
