@@ -32,6 +32,32 @@ func (s *Sum) Add(x float64) {
 	s.terms = kept
 }
 
+// AddAll adds each of values. Two running terms hold most sums exactly, with no branch that is hard to predict.
+func (s *Sum) AddAll(values []float64) {
+	var high, low float64
+	for _, x := range values {
+		nextHigh, lost := twoSum(high, x)
+		nextLow, rest := twoSum(low, lost)
+		switch {
+		case math.IsNaN(rest): // something is not finite
+			s.Add(x)
+			continue
+		case rest != 0:
+			s.Add(rest)
+		}
+		high, low = nextHigh, nextLow
+	}
+	s.Add(low)
+	s.Add(high)
+}
+
+// twoSum returns x + y rounded, and what the rounding lost (Knuth).
+func twoSum(x, y float64) (sum, lost float64) {
+	sum = x + y
+	part := sum - x
+	return sum, (x - (sum - part)) + (y - part)
+}
+
 // AddProduct adds x times y.
 func (s *Sum) AddProduct(x, y float64) {
 	high := float64(x * y)

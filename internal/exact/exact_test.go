@@ -20,6 +20,12 @@ func TestATotalIsTheNearestFloatHoweverItIsSplit(t *testing.T) {
 			parts[r.IntN(len(parts))].AddProduct(x, y)
 			want.Add(want, new(big.Float).SetPrec(200).Mul(big.NewFloat(x), big.NewFloat(y)))
 		}
+		values := make([]float64, r.IntN(40))
+		for k := range values {
+			values[k] = math.Ldexp(r.NormFloat64(), r.IntN(200)-100)
+			want.Add(want, big.NewFloat(values[k]))
+		}
+		parts[0].AddAll(values)
 		var lists []*pb.Sums
 		for _, part := range parts {
 			lists = append(lists, &pb.Sums{})
@@ -31,9 +37,18 @@ func TestATotalIsTheNearestFloatHoweverItIsSplit(t *testing.T) {
 }
 
 func TestWhatIsNotFiniteStaysSo(t *testing.T) {
-	var s Sum
-	for _, x := range []float64{1e-300, 1, math.MaxFloat64, math.MaxFloat64, -1} {
-		s.Add(x)
+	var single, all Sum
+	values := []float64{1e-300, 1, math.MaxFloat64, math.MaxFloat64, -1}
+	for _, x := range values {
+		single.Add(x)
 	}
-	require.True(t, math.IsInf(s.Float64(), 1))
+	all.AddAll(values)
+	require.True(t, math.IsInf(single.Float64(), 1))
+	require.True(t, math.IsInf(all.Float64(), 1))
+}
+
+func TestAddAllLosesNothingToCancellation(t *testing.T) {
+	var s Sum
+	s.AddAll([]float64{1e200, 1e100, 1, 1e-100, -1e200, -1, -1e100})
+	require.Equal(t, 1e-100, s.Float64())
 }

@@ -61,6 +61,7 @@ func (r *run) measure(now pace) {
 		group, constant = g.columns, float64(g.lanes[r.lanes[0]].bias)
 	}
 	r.energy = exact.Sum{}
+	sums := make([]float64, 0, 256)
 	for first := 0; first < r.count; first += group {
 		sum := 0.0
 		for i := first; i < first+group; i++ {
@@ -73,6 +74,10 @@ func (r *run) measure(now pace) {
 				sum += integral(v) * float64(decay) / float64(now.gain)
 			}
 		}
-		r.energy.Add(sum)
+		if sums = append(sums, sum); len(sums) == cap(sums) {
+			r.energy.AddAll(sums)
+			sums = sums[:0]
+		}
 	}
+	r.energy.AddAll(sums)
 }
