@@ -68,7 +68,7 @@ func (s *session) start(envelope *pb.Envelope) {
 	s.running.Go(func() {
 		defer s.forget(at)
 		defer cancel()
-		s.drive(ctx, j, round.NewMachine(envelope, program, s.node.config.Threads.parallel))
+		s.drive(ctx, j, round.NewMachine(envelope, program, s.node.config.Threads.parallel(len(start.Peers))))
 	})
 }
 

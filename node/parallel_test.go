@@ -22,7 +22,7 @@ func TestParallelDoesEachItemOnceWithinItsThreadsAndGivesThemBack(t *testing.T) 
 					return
 				}
 				done := make([]int, round%7)
-				threads.parallel(len(done), func(i int) {
+				threads.parallel(1+round%2)(len(done), func(i int) {
 					assert.LessOrEqual(t, busy.Add(1), int32(limit))
 					done[i]++
 					busy.Add(-1)
@@ -43,6 +43,6 @@ func TestParallelDoesEachItemOnceWithinItsThreadsAndGivesThemBack(t *testing.T) 
 func TestAFaultInABorrowedThreadEndsOnlyItsJob(t *testing.T) {
 	threads := NewThreads(3)
 	require.True(t, threads.tryAcquire())
-	require.PanicsWithValue(t, "fault", func() { threads.parallel(3, func(int) { panic("fault") }) })
+	require.PanicsWithValue(t, "fault", func() { threads.parallel(1)(3, func(int) { panic("fault") }) })
 	require.Equal(t, 2, threads.free)
 }

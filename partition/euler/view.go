@@ -29,16 +29,19 @@ type view interface {
 	field(lane int, h []float32)
 }
 
-// Work is counted in multiply-adds. A neuron's own arithmetic in a step takes as long as elementWork of them, and
-// threadWork of them are worth waking a thread for.
+// Work is counted in multiply-adds. A neuron's own arithmetic in a step takes as long as elementWork of them.
 const (
 	elementWork = 32
-	threadWork  = 1 << 17
+	wakingWork  = 1 << 20 // is worth waking a thread for
+	sharingWork = 1 << 17 // is worth handing to one that is awake, as they stay in a job of one partition
 )
 
 // share calls do for consecutive ranges of n items, on as many threads as the work is worth.
 func (p place) share(n, work int, do func(from, to int)) {
-	pieces := min(n, work/threadWork)
+	pieces := min(n, work/wakingWork)
+	if p.Parts == 1 {
+		pieces = min(n, work/sharingWork)
+	}
 	if pieces > 1 {
 		pieces = min(pieces, runtime.GOMAXPROCS(0))
 	}
