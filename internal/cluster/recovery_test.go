@@ -18,7 +18,7 @@ import (
 func isDelta(e *pb.Envelope) bool { return e.GetDelta() != nil }
 func isFeed(e *pb.Envelope) bool  { return e.GetFeed() != nil }
 
-// survives does some work twice, the second time with a fault after a third of the messages that n1 is sent.
+// survives does some work, and does it again with a fault after a third of the messages that n1 is sent.
 func survives(t *testing.T, r *rig, w work, counts func(*pb.Envelope) bool, fault func()) {
 	createMemory(t, r.Client)
 	seen, due := 0, -1
@@ -33,7 +33,11 @@ func survives(t *testing.T, r *rig, w work, counts func(*pb.Envelope) bool, faul
 	})
 	want := w.on(t, r.Client)
 	r.locked(func() { seen, due = 0, seen/3+1 })
-	require.Equal(t, want, w.on(t, r.Client))
+	// Restarts go to the idlest node, so n1 may be sent far fewer this time.
+	for struck, tries := false, 0; !struck && tries < 20; tries++ {
+		require.Equal(t, want, w.on(t, r.Client))
+		r.locked(func() { struck = seen >= due })
+	}
 	assert.Positive(t, r.status().Recoveries)
 	assert.Len(t, r.status().Nodes, 2)
 	r.until("nothing is left", idle)
