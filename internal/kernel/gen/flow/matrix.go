@@ -41,21 +41,11 @@ var weights = []weight{
 	}},
 }
 
-// whole emits a loop over the vectors of a slice whose length is a multiple of the width.
-func (t *target) whole(name string, body func(at Mem, index reg.Register)) {
-	at, index, length := slices(name)
-	Label("loop")
-	CMPQ(index, length)
-	JGE(LabelRef("done"))
-	body(at[0], index)
-	ADDQ(U8(t.lanes), index)
-	JMP(LabelRef("loop"))
-	Label("done")
-	finish()
-}
-
-// stream adds to c eight rows of b, each times its element of a, and prefetches the next eight.
+// stream adds to c eight rows of b, each times its element of a, four vectors at a time while so many are left.
+// It prefetches the next eight rows of narrow weights only. Wide ones make rows long enough for the processor's own
+// prefetcher, which a second set of streams only slows.
 func (t *target) stream(w weight) {
+	const line = 64
 	t.function("Stream"+w.name, "func(c []float32, a *float32, b *byte, stride int)")
 	a, stride := Mem{Base: Load(Param("a"), GP64())}, Load(Param("stride"), GP64())
 	rows, factors := []reg.Register{Load(Param("b"), GP64())}, []Op{t.do(VBROADCASTSS, a)}
@@ -65,15 +55,35 @@ func (t *target) stream(w weight) {
 	}
 	ahead := GP64()
 	IMUL3Q(U8(streamRows), stride, ahead)
-	t.whole("c", func(c Mem, index reg.Register) {
-		sum := t.load(c, nil)
-		for k, row := range rows {
-			VFMADD231PS(w.read(t, Mem{Base: row, Index: index, Scale: w.size}), factors[k], sum)
-			PREFETCHT1(Mem{Base: row, Index: ahead, Scale: w.size})
+	c, index, left := slices("c")
+	for _, vectors := range []int{4, 1} {
+		loop, done, columns := fmt.Sprint("loop", vectors), fmt.Sprint("done", vectors), vectors*t.lanes
+		Label(loop)
+		CMPQ(left, U8(columns))
+		JL(LabelRef(done))
+		sums := make([]Op, vectors)
+		for v := range sums {
+			sums[v] = t.load(c[0].Offset(4*v*t.lanes), nil)
 		}
-		ADDQ(U8(t.lanes), ahead)
-		t.store(sum, c, nil)
-	})
+		for k, row := range rows {
+			for v, sum := range sums {
+				at := v * t.lanes * int(w.size)
+				VFMADD231PS(w.read(t, Mem{Base: row, Index: index, Scale: w.size, Disp: at}), factors[k], sum)
+				if w.size < 4 && at%line == 0 {
+					PREFETCHT1(Mem{Base: row, Index: ahead, Scale: w.size, Disp: at})
+				}
+			}
+		}
+		for v, sum := range sums {
+			t.store(sum, c[0].Offset(4*v*t.lanes), nil)
+		}
+		ADDQ(U8(columns), index)
+		ADDQ(U8(columns), ahead)
+		SUBQ(U8(columns), left)
+		JMP(LabelRef(loop))
+		Label(done)
+	}
+	finish()
 }
 
 // widen converts part of a row, and prefetches what lies the given number of elements ahead.
@@ -81,10 +91,16 @@ func (t *target) widen(w weight) {
 	t.function("Widen"+w.name, "func(dst []float32, src *byte, ahead int)")
 	src, next := Load(Param("src"), GP64()), Load(Param("ahead"), GP64())
 	LEAQ(Mem{Base: src, Index: next, Scale: w.size}, next)
-	t.whole("dst", func(dst Mem, index reg.Register) {
-		t.store(w.read(t, Mem{Base: src, Index: index, Scale: w.size}), dst, nil)
-		PREFETCHT1(Mem{Base: next, Index: index, Scale: w.size})
-	})
+	dst, index, length := slices("dst")
+	Label("loop")
+	CMPQ(index, length)
+	JGE(LabelRef("done"))
+	t.store(w.read(t, Mem{Base: src, Index: index, Scale: w.size}), dst[0], nil)
+	PREFETCHT1(Mem{Base: next, Index: index, Scale: w.size})
+	ADDQ(U8(t.lanes), index)
+	JMP(LabelRef("loop"))
+	Label("done")
+	finish()
 }
 
 // tile adds a b to a block of c that it keeps in registers: up to six rows of four vectors, or of two with AVX2.
