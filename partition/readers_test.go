@@ -29,7 +29,7 @@ func TestPullsThatAreNotKeptAreTheSame(t *testing.T) {
 		p++
 	})
 	v := &factoredView{factored: &factored{
-		extent: extent{neurons: neurons, first: first, count: count}, table: table.Part(first, count), projection: &projection{Inverse: a},
+		neurons: neurons, first: first, count: count, table: table.Part(first, count), projection: &projection{Inverse: a},
 	}}
 	want, neuron := make([]float64, a.Width), 0
 	for range 3000 {
@@ -42,7 +42,7 @@ func TestPullsThatAreNotKeptAreTheSame(t *testing.T) {
 func TestNoNearPatternIsMissedBetweenScans(t *testing.T) {
 	const neurons, patterns = 3000, 70
 	table := randomTable(neurons, patterns)
-	rows := &factored{extent: extent{off: -1, step: 2}, table: table}
+	rows := &factored{off: -1, step: 2, table: table}
 	reader := &exponentialReader{rows: rows, counter: newCounter(rows)}
 	overlaps, state := make([]int32, patterns), table.Pattern(0)
 	for p := range overlaps {

@@ -78,7 +78,7 @@ func flag(set *apps.StatefulSet, name string) string {
 }
 
 func TestPodsAreRestricted(t *testing.T) {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks())
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	require.NoError(t, err)
 	restricted := security.LevelVersion{Level: security.LevelRestricted, Version: security.LatestVersion()}
 	eachVariant(t, func(t *testing.T, objects []runtime.Object) {

@@ -24,7 +24,7 @@ type asymmetryOptions struct {
 }
 
 func (a *app) asymmetryCommand() *cobra.Command {
-	o := &asymmetryOptions{studyOptions: studyOptions{app: a}}
+	o := &asymmetryOptions{app: a}
 	command := &cobra.Command{
 		Use:   "asymmetry [--discrete | NAME]",
 		Short: "Measure what happens as weights lose their symmetry",

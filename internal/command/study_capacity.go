@@ -20,7 +20,7 @@ type capacityOptions struct {
 }
 
 func (a *app) capacityCommand() *cobra.Command {
-	o := &capacityOptions{studyOptions: studyOptions{app: a}}
+	o := &capacityOptions{app: a}
 	command := &cobra.Command{
 		Use:   "capacity",
 		Short: "Measure how many random patterns a rule holds",

@@ -22,7 +22,7 @@ type parallelOptions struct {
 }
 
 func (a *app) parallelCommand() *cobra.Command {
-	o := &parallelOptions{studyOptions: studyOptions{app: a}}
+	o := &parallelOptions{app: a}
 	command := &cobra.Command{
 		Use:   "parallel NAME",
 		Short: "Compare the schedules on one net, from the same starts",

@@ -21,7 +21,7 @@ type phaseOptions struct {
 }
 
 func (a *app) phaseCommand() *cobra.Command {
-	o := &phaseOptions{studyOptions: studyOptions{app: a}}
+	o := &phaseOptions{app: a}
 	command := &cobra.Command{
 		Use:   "phase",
 		Short: "Map retrieval and the spin glass over load and temperature",

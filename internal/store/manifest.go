@@ -115,7 +115,7 @@ func (s *Store) Names() ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		name := entry.Name()[:max(strings.LastIndexByte(entry.Name(), '-'), 0)]
+		name, _, _ := strings.CutLast(entry.Name(), "-")
 		if _, err := os.Stat(filepath.Join(s.netDir(name), "manifest")); err == nil {
 			names = append(names, name)
 		}

@@ -35,7 +35,7 @@ func TestTheory(t *testing.T) {
 func TestCapacityOfEachRule(t *testing.T) {
 	c := start(t, embedded.Config{})
 	s := Capacity{
-		Common: Common{Trials: 4, Seed: 1}, Rules: []client.Rule{client.Hebb, client.Storkey, client.Projection, client.Exponential},
+		Trials: 4, Seed: 1, Rules: []client.Rule{client.Hebb, client.Storkey, client.Projection, client.Exponential},
 		Neurons: []int{200}, Loads: []float64{0.03, 0.25, 0.8}, Probes: 8,
 	}
 	exact := run(t, c, s.Study()).results("exact")
@@ -156,7 +156,7 @@ func TestCyclesHaveThePeriodsOfTheirSymmetry(t *testing.T) {
 func TestPerturbationActsLikeLoad(t *testing.T) {
 	c := start(t, embedded.Config{})
 	s := Perturbation{
-		Common: Common{Trials: 3, Seed: 1}, Net: create(t, c, client.NewNet{Spec: memory{client.Hebb, 200, 4, 0}.recipe(1)}),
+		Trials: 3, Seed: 1, Net: create(t, c, client.NewNet{Spec: memory{client.Hebb, 200, 4, 0}.recipe(1)}),
 		Perturbations: []float64{0, 1, 10}, Dilutions: []float64{0, 1}, Flip: 0.1, Probes: 3, Sweeps: 20,
 	}
 	assert.Equal(t, []float64{1, 1, 0, 0, 0, 0}, run(t, c, s.Study()).results("retrieved"))

@@ -111,7 +111,7 @@ func TestAFailedTrialEndsTheStudy(t *testing.T) {
 
 func TestAnImpossiblePointIsRefusedBeforeTheOthersRun(t *testing.T) {
 	var out output
-	s := Capacity{Common: Common{Trials: 1}, Rules: []client.Rule{client.Hebb}, Neurons: []int{10, 1 << 27}, Loads: []float64{0.5}, Probes: 1}
+	s := Capacity{Trials: 1, Rules: []client.Rule{client.Hebb}, Neurons: []int{10, 1 << 27}, Loads: []float64{0.5}, Probes: 1}
 	assert.True(t, client.IsBadInput(s.Study().Run(t.Context(), start(t, embedded.Config{}), out.watcher())))
 	assert.Zero(t, out.steps)
 }

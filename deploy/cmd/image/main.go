@@ -99,7 +99,7 @@ func (o options) pushIndex(stdout io.Writer) error {
 			return err
 		}
 		platform := &v1.Platform{OS: "linux", Architecture: arch}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Platform: platform})
 	}
 	if err := remote.WriteIndex(tag, index, remote.WithAuthFromKeychain(o.keychain)); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"regexp"
+	"slices"
 
 	// Each registers its decoder with package image.
 	_ "image/gif"
@@ -37,12 +38,8 @@ type Grey struct {
 
 // Is reports whether a picture comes next.
 func Is(f *source.File) bool {
-	for _, magic := range []string{"\x89PNG", "\xff\xd8", "GIF87a", "GIF89a", "II*\x00", "MM\x00*"} {
-		if f.StartsWith(magic) {
-			return true
-		}
-	}
-	return f.StartsWith("BM") && bytes.IndexByte(f.Head(), 0) >= 0 || netpbmStart.Match(f.Head())
+	return slices.ContainsFunc([]string{"\x89PNG", "\xff\xd8", "GIF87a", "GIF89a", "II*\x00", "MM\x00*"}, f.StartsWith) ||
+		f.StartsWith("BM") && bytes.IndexByte(f.Head(), 0) >= 0 || netpbmStart.Match(f.Head())
 }
 
 // netpbmStart does not match a header of columns called P1, P2 and so on.

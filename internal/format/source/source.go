@@ -8,6 +8,7 @@ import (
 	"compress/gzip"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,8 +53,8 @@ type File struct {
 // Open starts a reading.
 func (s *Source) Open() (*File, error) {
 	path, member := s.Path, ""
-	if at := strings.LastIndexByte(path, ':'); at >= 4 && strings.EqualFold(path[at-4:at], ".npz") {
-		path, member = path[:at], path[at+1:]
+	if archive, name, found := strings.CutLast(path, ":"); found && strings.EqualFold(filepath.Ext(archive), ".npz") {
+		path, member = archive, name
 	}
 	f := &File{Path: s.Path}
 	content, err := s.content(path, f)
