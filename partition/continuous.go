@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"github.com/hopnet-project/hopnet/internal/kernel"
+	"github.com/hopnet-project/hopnet/internal/raw"
 	"github.com/hopnet-project/hopnet/internal/round"
 	"github.com/hopnet-project/hopnet/internal/rule"
 	"github.com/hopnet-project/hopnet/partition/euler"
@@ -30,7 +32,12 @@ func runEuler(job *pb.EulerJob, bounds []uint32, shard *Shard, link *round.Link)
 	return euler.Run(job, bounds, net, link)
 }
 
-func (d *dense[W, F]) continuous() (euler.Rows, float64) { return euler.Dense[W](d.weights), 1 }
+func (d *dense[W, F]) continuous() (euler.Rows, float64) {
+	if raw.Size[W]() == 1 && d.largest <= 1 {
+		return euler.Dense[kernel.Sign](raw.As[kernel.Sign](raw.Bytes(d.weights))), 1
+	}
+	return euler.Dense[W](d.weights), 1
+}
 
 func (s *sparse[F]) continuous() (euler.Rows, float64) {
 	return euler.Sparse[F]{Starts: s.starts, Columns: s.sources, Weights: s.weights, Heeded: s.heeded}, s.scale.boost

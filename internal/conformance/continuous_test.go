@@ -65,18 +65,21 @@ func plainEuler(w [][]float64, start, bias, taus []float64, s *client.EvolveSett
 
 // continuousNets has a net of every layout and type of weight.
 func continuousNets(r *rand.Rand, n int) map[string]client.NewNet {
-	whole := normals(r, n, n, 0.3)
-	for _, row := range whole {
+	signs, whole := normals(r, n, n, 0.3), make([][]float64, n)
+	for i, row := range signs {
 		for j := range row {
-			row[j] = math.Round(row[j])
+			row[j] = min(max(math.Round(row[j]), -1), 1)
 		}
+		whole[i] = slices.Clone(row)
 	}
+	whole[1][0] = 2
 	patterns := randomStates(r, 70, n, 0.5)
 	nets := map[string]client.NewNet{
-		"real": client.Matrix(normals(r, n, n, 0.1)), "whole": client.Matrix(whole), "sparse": client.Matrix(whole),
-		"hebb": memory(client.Hebb, patterns), "projection": memory(client.Projection, patterns),
+		"real": client.Matrix(normals(r, n, n, 0.1)), "signs": client.Matrix(signs), "whole": client.Matrix(whole),
+		"sparse": client.Matrix(whole), "hebb": memory(client.Hebb, patterns), "projection": memory(client.Projection, patterns),
 	}
-	nets["whole"].Spec.Layout, nets["sparse"].Spec.Layout, nets["hebb"].Spec.Normalize = pb.Layout_LAYOUT_DENSE, pb.Layout_LAYOUT_SPARSE, true
+	nets["signs"].Spec.Layout, nets["whole"].Spec.Layout = pb.Layout_LAYOUT_DENSE, pb.Layout_LAYOUT_DENSE
+	nets["sparse"].Spec.Layout, nets["hebb"].Spec.Normalize = pb.Layout_LAYOUT_SPARSE, true
 	return nets
 }
 
@@ -97,11 +100,15 @@ func TestEulerStepsEqualThePlainLoopOnAnySplit(t *testing.T) {
 				if activation == client.Tanh {
 					e.TimeConstants, own = taus, taus
 				}
-				for k, run := range evolve(t, c, e) {
+				runs := evolve(t, c, e)
+				for k, run := range runs {
 					v, energy := plainEuler(w, starts[k], floats.SubTo(make([]float64, n), inputs[k], thresholds), own, s)
 					require.InDeltaSlice(t, v, run.V, 1e-5, "%s, %v", name, activation)
 					require.InDelta(t, energy, run.GetEnergy(), 1e-3, "%s, %v", name, activation)
 				}
+				// A lone run streams dense rows, where a batch multiplies them in tiles.
+				e.Potentials, e.Inputs, e.Execution = starts[:1], inputs[:1], &client.Execution{Partitions: 1}
+				require.Equal(t, runs[0].V, evolve(t, c, e)[0].V, "%s, %v", name, activation)
 			}
 
 			noisy := &client.EvolveSettings{Dt: 0.1, Steps: 9, Temperature: 0.3, FinalTemperature: new(0.1), FinalGain: 3, Delay: new(uint32(2)), Fraction: 0.7}

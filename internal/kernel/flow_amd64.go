@@ -2,7 +2,11 @@
 
 package kernel
 
-import "github.com/hopnet-project/hopnet/internal/raw"
+import (
+	"unsafe"
+
+	"github.com/hopnet-project/hopnet/internal/raw"
+)
 
 var (
 	avx2Flow = flowForms{
@@ -34,13 +38,15 @@ const (
 
 // weightForms are the kernels that know the type of a weight.
 type weightForms struct {
-	stream func(c []float32, a *float32, b *byte, stride int)
+	stream func(c []float32, a *float32, b *byte, stride, ahead int)
 	widen  func(dst []float32, src *byte, ahead int)
 }
 
 func formsOf[W Weight]() weightForms {
 	var narrow, wide weightForms
 	switch any(W(0)).(type) {
+	case Sign:
+		narrow, wide = weightForms{streamSigns, flowWidenI8AVX2}, weightForms{flowStreamI8AVX512, flowWidenI8AVX512}
 	case int8:
 		narrow, wide = weightForms{flowStreamI8AVX2, flowWidenI8AVX2}, weightForms{flowStreamI8AVX512, flowWidenI8AVX512}
 	case int16:
@@ -58,6 +64,21 @@ func formsOf[W Weight]() weightForms {
 	return narrow
 }
 
+// streamSigns scales the factors up by as much as its kernel reads the weights too small, so each product is the same.
+func streamSigns(c []float32, a *float32, b *byte, stride, ahead int) {
+	var scaled [streamRows]float32
+	done := len(c) &^ 63
+	for k, factor := range unsafe.Slice(a, streamRows) {
+		if scaled[k] = factor * 0x1p125; factor >= 8 || factor <= -8 { // It has overflowed.
+			done = 0
+		}
+	}
+	flowStreamSignsAVX2(c[:done], &scaled[0], b, stride, ahead)
+	if done < len(c) {
+		flowStreamI8AVX2(c[done:], a, (*byte)(unsafe.Add(unsafe.Pointer(b), done)), stride, ahead)
+	}
+}
+
 // mulAdd streams b from memory for one or two rows of c. For more, it multiplies in tiles of registers.
 func mulAdd[W Weight](c, a Matrix[float32], b Matrix[W]) {
 	if level == Portable {
@@ -71,8 +92,9 @@ func mulAdd[W Weight](c, a Matrix[float32], b Matrix[W]) {
 	}
 	stream := formsOf[W]().stream
 	for k := 0; k < rows; k += streamRows {
+		ahead := min(streamRows, rows-k-streamRows) * b.Stride // A prefetch from past the end may walk the page tables.
 		for i := range c.Rows {
-			stream(c.Row(i)[:columns], &a.Data[i*a.Stride+k], &raw.Bytes(b.Row(k))[0], b.Stride)
+			stream(c.Row(i)[:columns], &a.Data[i*a.Stride+k], &raw.Bytes(b.Row(k))[0], b.Stride, ahead)
 		}
 	}
 	if rest := b.Rows - rows; rest > 0 {

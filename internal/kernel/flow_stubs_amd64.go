@@ -44,31 +44,34 @@ func flowSumRowsAVX2(sums *float32, x *float32, xStride int, rows int, columns i
 func flowTileAVX2(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int, ahead *byte, step int, length int, pitch int)
 
 //go:noescape
-func flowStreamI8AVX2(c []float32, a *float32, b *byte, stride int)
+func flowStreamSignsAVX2(c []float32, a *float32, b *byte, stride int, ahead int)
+
+//go:noescape
+func flowStreamI8AVX2(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI8AVX2(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamI16AVX2(c []float32, a *float32, b *byte, stride int)
+func flowStreamI16AVX2(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI16AVX2(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamI32AVX2(c []float32, a *float32, b *byte, stride int)
+func flowStreamI32AVX2(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI32AVX2(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamF32AVX2(c []float32, a *float32, b *byte, stride int)
+func flowStreamF32AVX2(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenF32AVX2(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamF64AVX2(c []float32, a *float32, b *byte, stride int)
+func flowStreamF64AVX2(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenF64AVX2(dst []float32, src *byte, ahead int)
@@ -116,31 +119,31 @@ func flowTileAVX512(c *float32, a *float32, b *float32, cStride int, aStride int
 func flowEdgeAVX512(c *float32, a *float32, b *float32, cStride int, aStride int, bStride int, rows int, columns int, depth int)
 
 //go:noescape
-func flowStreamI8AVX512(c []float32, a *float32, b *byte, stride int)
+func flowStreamI8AVX512(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI8AVX512(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamI16AVX512(c []float32, a *float32, b *byte, stride int)
+func flowStreamI16AVX512(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI16AVX512(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamI32AVX512(c []float32, a *float32, b *byte, stride int)
+func flowStreamI32AVX512(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenI32AVX512(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamF32AVX512(c []float32, a *float32, b *byte, stride int)
+func flowStreamF32AVX512(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenF32AVX512(dst []float32, src *byte, ahead int)
 
 //go:noescape
-func flowStreamF64AVX512(c []float32, a *float32, b *byte, stride int)
+func flowStreamF64AVX512(c []float32, a *float32, b *byte, stride int, ahead int)
 
 //go:noescape
 func flowWidenF64AVX512(dst []float32, src *byte, ahead int)

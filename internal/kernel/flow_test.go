@@ -171,6 +171,23 @@ func TestMulAdd(t *testing.T) {
 	t.Run("float64", testMulAdd[float64])
 }
 
+func TestSignsGiveTheBitsOfInt8(t *testing.T) {
+	const depth, columns = 43, 64*3 + 16 + 5
+	weights := flowValues[int8](7, depth*columns, 1.9)
+	for _, scale := range []float64{1, 7.99, 9, 1e30, 1e-40} {
+		for runs := 1; runs <= 3; runs++ {
+			a := NewMatrix(flowValues[float32](8, runs*depth, scale), depth)
+			flowResults(t, 0, 1e-4*scale, func() []float32 {
+				got, want := NewMatrix(flowValues[float32](9, runs*columns, scale), columns), NewMatrix(flowValues[float32](9, runs*columns, scale), columns)
+				MulAdd(got, a, NewMatrix(raw.As[Sign](raw.Bytes(weights)), columns))
+				MulAdd(want, a, NewMatrix(weights, columns))
+				require.Equal(t, raw.Bytes(want.Data), raw.Bytes(got.Data), "scale %g, %d runs", scale, runs)
+				return got.Data
+			})
+		}
+	}
+}
+
 // avo hands out registers 16 to 31 when it runs short, and the assembler then encodes for AVX-512 without a word.
 func TestFlowAVX2KeepsToItsRegisters(t *testing.T) {
 	assembly, err := os.ReadFile("flow_amd64.s")
@@ -203,11 +220,12 @@ func BenchmarkFlow(b *testing.B) {
 
 func benchmarkMulAdd[W Weight](b *testing.B, m, k, n int) {
 	c, a := NewMatrix(raw.Make[float32](m*n), n), NewMatrix(flowValues[float32](1, m*k, 1), k)
-	w := NewMatrix(flowValues[W](2, k*n, 100), n)
+	w := NewMatrix(flowValues[W](2, k*n, 1.9), n)
 	benchmarkFlow(b, fmt.Sprintf("%T/%dx%dx%d", W(0), m, k, n), m*k*n, func() { MulAdd(c, a, w) })
 }
 
 func BenchmarkMulAdd(b *testing.B) {
+	benchmarkMulAdd[Sign](b, 1, 8192, 8192)
 	benchmarkMulAdd[int8](b, 1, 8192, 8192)
 	benchmarkMulAdd[float32](b, 1, 8192, 8192)
 	benchmarkMulAdd[float32](b, 64, 8192, 8192)

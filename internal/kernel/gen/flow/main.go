@@ -22,6 +22,8 @@ func main() {
 		t.sumRows()
 		if t.tile(); t.wide() {
 			t.edge()
+		} else {
+			t.streamSigns()
 		}
 		for _, w := range weights {
 			t.stream(w)

@@ -8,11 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// These equal the kernel package's.
-const (
-	streamRows = 8
-	tileRows   = 6
-)
+// tileRows equals the kernel package's.
+const tileRows = 6
 
 // weight is a type of weight, and how a vector of them is read as float32.
 type weight struct {
@@ -39,51 +36,6 @@ var weights = []weight{
 		VINSERTF128(U8(1), high, low, low)
 		return low
 	}},
-}
-
-// stream adds to c eight rows of b, each times its element of a, four vectors at a time while so many are left.
-// It prefetches the next eight rows of narrow weights only. Wide ones make rows long enough for the processor's own
-// prefetcher, which a second set of streams only slows.
-func (t *target) stream(w weight) {
-	const line = 64
-	t.function("Stream"+w.name, "func(c []float32, a *float32, b *byte, stride int)")
-	a, stride := Mem{Base: Load(Param("a"), GP64())}, Load(Param("stride"), GP64())
-	rows, factors := []reg.Register{Load(Param("b"), GP64())}, []Op{t.do(VBROADCASTSS, a)}
-	for k := 1; k < streamRows; k++ {
-		rows, factors = append(rows, GP64()), append(factors, t.do(VBROADCASTSS, a.Offset(4*k)))
-		LEAQ(Mem{Base: rows[k-1], Index: stride, Scale: w.size}, rows[k])
-	}
-	ahead := GP64()
-	IMUL3Q(U8(streamRows), stride, ahead)
-	c, index, left := slices("c")
-	for _, vectors := range []int{4, 1} {
-		loop, done, columns := fmt.Sprint("loop", vectors), fmt.Sprint("done", vectors), vectors*t.lanes
-		Label(loop)
-		CMPQ(left, U8(columns))
-		JL(LabelRef(done))
-		sums := make([]Op, vectors)
-		for v := range sums {
-			sums[v] = t.load(c[0].Offset(4*v*t.lanes), nil)
-		}
-		for k, row := range rows {
-			for v, sum := range sums {
-				at := v * t.lanes * int(w.size)
-				VFMADD231PS(w.read(t, Mem{Base: row, Index: index, Scale: w.size, Disp: at}), factors[k], sum)
-				if w.size < 4 && at%line == 0 {
-					PREFETCHT1(Mem{Base: row, Index: ahead, Scale: w.size, Disp: at})
-				}
-			}
-		}
-		for v, sum := range sums {
-			t.store(sum, c[0].Offset(4*v*t.lanes), nil)
-		}
-		ADDQ(U8(columns), index)
-		ADDQ(U8(columns), ahead)
-		SUBQ(U8(columns), left)
-		JMP(LabelRef(loop))
-		Label(done)
-	}
-	finish()
 }
 
 // widen converts part of a row, and prefetches what lies the given number of elements ahead.
