@@ -2561,7 +2561,7 @@ other7:
 	RET
 
 // func sweepLanesAVX2(size int, starts *int, sources *uint32, weights *byte, on *uint64, own *uint64, rest *byte, noise *byte, visits *uint32, offsets *uint32, changed *uint64, count int, lanes uint64, mirror uint64, commit uint64)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, BMI2, FMA3
 TEXT ·sweepLanesAVX2(SB), NOSPLIT, $8-120
 	CMPQ    size+0(FP), $+2
 	JNE     other1
@@ -3404,75 +3404,70 @@ other14:
 	JNE     other31
 	VMOVUPS laneBits8<>+0(SB), Y0
 	VMOVUPS laneBits8<>+32(SB), Y1
-	MOVQ    sources+16(FP), AX
-	MOVQ    weights+24(FP), CX
-	MOVQ    on+32(FP), DX
-	MOVQ    lanes+96(FP), BX
-	SHRQ    $0x08, BX
+	LEAQ    nibbleFactors<>+0(SB), AX
+	MOVQ    sources+16(FP), CX
+	MOVQ    weights+24(FP), DX
+	MOVQ    on+32(FP), BX
+	MOVQ    lanes+96(FP), SI
+	SHRQ    $0x08, SI
 	JNZ     wider32
-	XORL    BX, BX
+	XORL    SI, SI
 
 loop33:
-	XORL   R8, R8
-	MOVQ   visits+64(FP), SI
-	MOVL   (SI)(BX*4), SI
-	MOVQ   offsets+72(FP), DI
-	MOVL   (DI)(BX*4), DI
-	MOVQ   noise+56(FP), R9
-	LEAQ   (R9)(DI*8), DI
-	MOVQ   own+40(FP), R9
-	LEAQ   (R9)(SI*8), R9
-	MOVQ   (R9), R10
-	ANDNQ  mirror+104(FP), R10, R10
-	MOVQ   R10, (SP)
-	MOVQ   starts+8(FP), R10
-	MOVQ   (R10)(SI*8), R11
-	MOVQ   8(R10)(SI*8), R10
+	XORL   R9, R9
+	MOVQ   visits+64(FP), DI
+	MOVL   (DI)(SI*4), DI
+	MOVQ   offsets+72(FP), R8
+	MOVL   (R8)(SI*4), R8
+	MOVQ   noise+56(FP), R10
+	LEAQ   (R10)(R8*8), R8
+	MOVQ   own+40(FP), R10
+	LEAQ   (R10)(DI*8), R10
+	MOVQ   (R10), R11
+	ANDNQ  mirror+104(FP), R11, R11
+	MOVQ   R11, (SP)
+	MOVQ   starts+8(FP), R11
+	MOVQ   (R11)(DI*8), R12
+	MOVQ   8(R11)(DI*8), R11
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	CMPQ   R11, R10
+	CMPQ   R12, R11
 	JGE    summed35
 
 entry34:
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y6
-	VPBROADCASTB (DX)(R12*8), Y7
-	VPAND        Y0, Y7, Y7
-	VPCMPEQQ     Y0, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VADDPD       Y7, Y2, Y2
-	VPBROADCASTB (DX)(R12*8), Y7
-	VPAND        Y1, Y7, Y7
-	VPCMPEQQ     Y1, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VADDPD       Y7, Y3, Y3
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y6
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y6, Y2
+	RORXQ        $0x3f, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y6, Y3
+	INCQ         R12
+	CMPQ         R12, R11
 	JGE          summed35
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y6
-	VPBROADCASTB (DX)(R12*8), Y7
-	VPAND        Y0, Y7, Y7
-	VPCMPEQQ     Y0, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VADDPD       Y7, Y4, Y4
-	VPBROADCASTB (DX)(R12*8), Y7
-	VPAND        Y1, Y7, Y7
-	VPCMPEQQ     Y1, Y7, Y7
-	VPAND        Y6, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y6
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y6, Y4
+	RORXQ        $0x3f, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y6, Y5
+	INCQ         R12
+	CMPQ         R12, R11
 	JLT          entry34
 
 summed35:
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y5, Y3, Y3
-	MOVQ         rest+48(FP), R10
-	VPBROADCASTQ (R10)(SI*8), Y4
-	VMOVUPS      (DI), Y5
+	MOVQ         rest+48(FP), R11
+	VPBROADCASTQ (R11)(DI*8), Y4
+	VMOVUPS      (R8), Y5
 	VADDPD       Y5, Y4, Y6
 	VSUBPD       Y5, Y4, Y5
 	VPBROADCASTB (SP), Y7
@@ -3480,9 +3475,9 @@ summed35:
 	VPCMPEQQ     Y0, Y7, Y7
 	VPBLENDVB    Y7, Y5, Y6, Y6
 	VCMPPD       $0x0d, Y6, Y2, Y6
-	VMOVMSKPD    Y6, SI
-	ORQ          SI, R8
-	VMOVUPS      32(DI), Y2
+	VMOVMSKPD    Y6, DI
+	ORQ          DI, R9
+	VMOVUPS      32(R8), Y2
 	VADDPD       Y2, Y4, Y5
 	VSUBPD       Y2, Y4, Y2
 	VPBROADCASTB (SP), Y4
@@ -3490,43 +3485,43 @@ summed35:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y5, Y5
 	VCMPPD       $0x0d, Y5, Y3, Y5
-	VMOVMSKPD    Y5, SI
-	SHLQ         $0x04, SI
-	ORQ          SI, R8
-	XORQ         (R9), R8
-	ANDQ         lanes+96(FP), R8
-	MOVQ         changed+80(FP), SI
-	MOVQ         R8, (SI)(BX*8)
-	ANDQ         commit+112(FP), R8
-	XORQ         R8, (R9)
-	ADDQ         $+1, BX
-	CMPQ         BX, count+88(FP)
+	VMOVMSKPD    Y5, DI
+	SHLQ         $0x04, DI
+	ORQ          DI, R9
+	XORQ         (R10), R9
+	ANDQ         lanes+96(FP), R9
+	MOVQ         changed+80(FP), DI
+	MOVQ         R9, (DI)(SI*8)
+	ANDQ         commit+112(FP), R9
+	XORQ         R9, (R10)
+	ADDQ         $+1, SI
+	CMPQ         SI, count+88(FP)
 	JLT          loop33
 	VZEROUPPER
 	RET
 
 wider32:
-	MOVQ lanes+96(FP), BX
-	SHRQ $0x10, BX
+	MOVQ lanes+96(FP), SI
+	SHRQ $0x10, SI
 	JNZ  wider36
-	XORL BX, BX
+	XORL SI, SI
 
 loop37:
-	XORL   R8, R8
-	MOVQ   visits+64(FP), SI
-	MOVL   (SI)(BX*4), SI
-	MOVQ   offsets+72(FP), DI
-	MOVL   (DI)(BX*4), DI
-	MOVQ   noise+56(FP), R9
-	LEAQ   (R9)(DI*8), DI
-	MOVQ   own+40(FP), R9
-	LEAQ   (R9)(SI*8), R9
-	MOVQ   (R9), R10
-	ANDNQ  mirror+104(FP), R10, R10
-	MOVQ   R10, (SP)
-	MOVQ   starts+8(FP), R10
-	MOVQ   (R10)(SI*8), R11
-	MOVQ   8(R10)(SI*8), R10
+	XORL   R9, R9
+	MOVQ   visits+64(FP), DI
+	MOVL   (DI)(SI*4), DI
+	MOVQ   offsets+72(FP), R8
+	MOVL   (R8)(SI*4), R8
+	MOVQ   noise+56(FP), R10
+	LEAQ   (R10)(R8*8), R8
+	MOVQ   own+40(FP), R10
+	LEAQ   (R10)(DI*8), R10
+	MOVQ   (R10), R11
+	ANDNQ  mirror+104(FP), R11, R11
+	MOVQ   R11, (SP)
+	MOVQ   starts+8(FP), R11
+	MOVQ   (R11)(DI*8), R12
+	MOVQ   8(R11)(DI*8), R11
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -3535,59 +3530,45 @@ loop37:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	CMPQ   R11, R10
+	CMPQ   R12, R11
 	JGE    summed39
 
 entry38:
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y10
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y2, Y2
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y3, Y3
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y4, Y4
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y5, Y5
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y10
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y2
+	RORXQ        $0x3f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y3
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y4
+	RORXQ        $0x07, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y10, Y5
+	INCQ         R12
+	CMPQ         R12, R11
 	JGE          summed39
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y10
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y6, Y6
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y7, Y7
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y8, Y8
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y10
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y6
+	RORXQ        $0x3f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y7
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y8
+	RORXQ        $0x07, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y10, Y9
+	INCQ         R12
+	CMPQ         R12, R11
 	JLT          entry38
 
 summed39:
@@ -3595,9 +3576,9 @@ summed39:
 	VADDPD       Y7, Y3, Y3
 	VADDPD       Y8, Y4, Y4
 	VADDPD       Y9, Y5, Y5
-	MOVQ         rest+48(FP), R10
-	VPBROADCASTQ (R10)(SI*8), Y6
-	VMOVUPS      (DI), Y7
+	MOVQ         rest+48(FP), R11
+	VPBROADCASTQ (R11)(DI*8), Y6
+	VMOVUPS      (R8), Y7
 	VADDPD       Y7, Y6, Y8
 	VSUBPD       Y7, Y6, Y7
 	VPBROADCASTB (SP), Y9
@@ -3605,9 +3586,9 @@ summed39:
 	VPCMPEQQ     Y0, Y9, Y9
 	VPBLENDVB    Y9, Y7, Y8, Y8
 	VCMPPD       $0x0d, Y8, Y2, Y8
-	VMOVMSKPD    Y8, SI
-	ORQ          SI, R8
-	VMOVUPS      32(DI), Y2
+	VMOVMSKPD    Y8, DI
+	ORQ          DI, R9
+	VMOVUPS      32(R8), Y2
 	VADDPD       Y2, Y6, Y7
 	VSUBPD       Y2, Y6, Y2
 	VPBROADCASTB (SP), Y8
@@ -3615,10 +3596,10 @@ summed39:
 	VPCMPEQQ     Y1, Y8, Y8
 	VPBLENDVB    Y8, Y2, Y7, Y7
 	VCMPPD       $0x0d, Y7, Y3, Y7
-	VMOVMSKPD    Y7, SI
-	SHLQ         $0x04, SI
-	ORQ          SI, R8
-	VMOVUPS      64(DI), Y2
+	VMOVMSKPD    Y7, DI
+	SHLQ         $0x04, DI
+	ORQ          DI, R9
+	VMOVUPS      64(R8), Y2
 	VADDPD       Y2, Y6, Y3
 	VSUBPD       Y2, Y6, Y2
 	VPBROADCASTB 1(SP), Y7
@@ -3626,10 +3607,10 @@ summed39:
 	VPCMPEQQ     Y0, Y7, Y7
 	VPBLENDVB    Y7, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y4, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x08, SI
-	ORQ          SI, R8
-	VMOVUPS      96(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x08, DI
+	ORQ          DI, R9
+	VMOVUPS      96(R8), Y2
 	VADDPD       Y2, Y6, Y3
 	VSUBPD       Y2, Y6, Y2
 	VPBROADCASTB 1(SP), Y4
@@ -3637,43 +3618,43 @@ summed39:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y5, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x0c, SI
-	ORQ          SI, R8
-	XORQ         (R9), R8
-	ANDQ         lanes+96(FP), R8
-	MOVQ         changed+80(FP), SI
-	MOVQ         R8, (SI)(BX*8)
-	ANDQ         commit+112(FP), R8
-	XORQ         R8, (R9)
-	ADDQ         $+1, BX
-	CMPQ         BX, count+88(FP)
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x0c, DI
+	ORQ          DI, R9
+	XORQ         (R10), R9
+	ANDQ         lanes+96(FP), R9
+	MOVQ         changed+80(FP), DI
+	MOVQ         R9, (DI)(SI*8)
+	ANDQ         commit+112(FP), R9
+	XORQ         R9, (R10)
+	ADDQ         $+1, SI
+	CMPQ         SI, count+88(FP)
 	JLT          loop37
 	VZEROUPPER
 	RET
 
 wider36:
-	MOVQ lanes+96(FP), BX
-	SHRQ $0x20, BX
+	MOVQ lanes+96(FP), SI
+	SHRQ $0x20, SI
 	JNZ  wider40
-	XORL BX, BX
+	XORL SI, SI
 
 loop41:
-	XORL   R8, R8
-	MOVQ   visits+64(FP), SI
-	MOVL   (SI)(BX*4), SI
-	MOVQ   offsets+72(FP), DI
-	MOVL   (DI)(BX*4), DI
-	MOVQ   noise+56(FP), R9
-	LEAQ   (R9)(DI*8), DI
-	MOVQ   own+40(FP), R9
-	LEAQ   (R9)(SI*8), R9
-	MOVQ   (R9), R10
-	ANDNQ  mirror+104(FP), R10, R10
-	MOVQ   R10, (SP)
-	MOVQ   starts+8(FP), R10
-	MOVQ   (R10)(SI*8), R11
-	MOVQ   8(R10)(SI*8), R10
+	XORL   R9, R9
+	MOVQ   visits+64(FP), DI
+	MOVL   (DI)(SI*4), DI
+	MOVQ   offsets+72(FP), R8
+	MOVL   (R8)(SI*4), R8
+	MOVQ   noise+56(FP), R10
+	LEAQ   (R10)(R8*8), R8
+	MOVQ   own+40(FP), R10
+	LEAQ   (R10)(DI*8), R10
+	MOVQ   (R10), R11
+	ANDNQ  mirror+104(FP), R11, R11
+	MOVQ   R11, (SP)
+	MOVQ   starts+8(FP), R11
+	MOVQ   (R11)(DI*8), R12
+	MOVQ   8(R11)(DI*8), R11
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -3682,60 +3663,45 @@ loop41:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	CMPQ   R11, R10
+	CMPQ   R12, R11
 	JGE    summed43
 
 entry42:
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y10
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y2, Y2
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y3, Y3
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y4, Y4
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y5, Y5
-	VPBROADCASTB 2(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y6, Y6
-	VPBROADCASTB 2(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y7, Y7
-	VPBROADCASTB 3(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y8, Y8
-	VPBROADCASTB 3(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y10
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y2
+	RORXQ        $0x3f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y3
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y4
+	RORXQ        $0x07, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y5
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y6
+	RORXQ        $0x0f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y7
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y8
+	RORXQ        $0x17, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y10, Y9
+	INCQ         R12
+	CMPQ         R12, R11
 	JLT          entry42
 
 summed43:
-	MOVQ         rest+48(FP), R10
-	VPBROADCASTQ (R10)(SI*8), Y10
-	VMOVUPS      (DI), Y11
+	MOVQ         rest+48(FP), R11
+	VPBROADCASTQ (R11)(DI*8), Y10
+	VMOVUPS      (R8), Y11
 	VADDPD       Y11, Y10, Y12
 	VSUBPD       Y11, Y10, Y11
 	VPBROADCASTB (SP), Y13
@@ -3743,9 +3709,9 @@ summed43:
 	VPCMPEQQ     Y0, Y13, Y13
 	VPBLENDVB    Y13, Y11, Y12, Y12
 	VCMPPD       $0x0d, Y12, Y2, Y12
-	VMOVMSKPD    Y12, SI
-	ORQ          SI, R8
-	VMOVUPS      32(DI), Y2
+	VMOVMSKPD    Y12, DI
+	ORQ          DI, R9
+	VMOVUPS      32(R8), Y2
 	VADDPD       Y2, Y10, Y11
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB (SP), Y12
@@ -3753,10 +3719,10 @@ summed43:
 	VPCMPEQQ     Y1, Y12, Y12
 	VPBLENDVB    Y12, Y2, Y11, Y11
 	VCMPPD       $0x0d, Y11, Y3, Y11
-	VMOVMSKPD    Y11, SI
-	SHLQ         $0x04, SI
-	ORQ          SI, R8
-	VMOVUPS      64(DI), Y2
+	VMOVMSKPD    Y11, DI
+	SHLQ         $0x04, DI
+	ORQ          DI, R9
+	VMOVUPS      64(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 1(SP), Y11
@@ -3764,10 +3730,10 @@ summed43:
 	VPCMPEQQ     Y0, Y11, Y11
 	VPBLENDVB    Y11, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y4, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x08, SI
-	ORQ          SI, R8
-	VMOVUPS      96(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x08, DI
+	ORQ          DI, R9
+	VMOVUPS      96(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 1(SP), Y4
@@ -3775,10 +3741,10 @@ summed43:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y5, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x0c, SI
-	ORQ          SI, R8
-	VMOVUPS      128(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x0c, DI
+	ORQ          DI, R9
+	VMOVUPS      128(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 2(SP), Y4
@@ -3786,10 +3752,10 @@ summed43:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y6, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x10, SI
-	ORQ          SI, R8
-	VMOVUPS      160(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x10, DI
+	ORQ          DI, R9
+	VMOVUPS      160(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 2(SP), Y4
@@ -3797,10 +3763,10 @@ summed43:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y7, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x14, SI
-	ORQ          SI, R8
-	VMOVUPS      192(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x14, DI
+	ORQ          DI, R9
+	VMOVUPS      192(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 3(SP), Y4
@@ -3808,10 +3774,10 @@ summed43:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y8, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x18, SI
-	ORQ          SI, R8
-	VMOVUPS      224(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x18, DI
+	ORQ          DI, R9
+	VMOVUPS      224(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 3(SP), Y4
@@ -3819,40 +3785,40 @@ summed43:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y9, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x1c, SI
-	ORQ          SI, R8
-	XORQ         (R9), R8
-	ANDQ         lanes+96(FP), R8
-	MOVQ         changed+80(FP), SI
-	MOVQ         R8, (SI)(BX*8)
-	ANDQ         commit+112(FP), R8
-	XORQ         R8, (R9)
-	ADDQ         $+1, BX
-	CMPQ         BX, count+88(FP)
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x1c, DI
+	ORQ          DI, R9
+	XORQ         (R10), R9
+	ANDQ         lanes+96(FP), R9
+	MOVQ         changed+80(FP), DI
+	MOVQ         R9, (DI)(SI*8)
+	ANDQ         commit+112(FP), R9
+	XORQ         R9, (R10)
+	ADDQ         $+1, SI
+	CMPQ         SI, count+88(FP)
 	JLT          loop41
 	VZEROUPPER
 	RET
 
 wider40:
-	XORL BX, BX
+	XORL SI, SI
 
 loop45:
-	XORL   R8, R8
-	MOVQ   visits+64(FP), SI
-	MOVL   (SI)(BX*4), SI
-	MOVQ   offsets+72(FP), DI
-	MOVL   (DI)(BX*4), DI
-	MOVQ   noise+56(FP), R9
-	LEAQ   (R9)(DI*8), DI
-	MOVQ   own+40(FP), R9
-	LEAQ   (R9)(SI*8), R9
-	MOVQ   (R9), R10
-	ANDNQ  mirror+104(FP), R10, R10
-	MOVQ   R10, (SP)
-	MOVQ   starts+8(FP), R10
-	MOVQ   (R10)(SI*8), R11
-	MOVQ   8(R10)(SI*8), R10
+	XORL   R9, R9
+	MOVQ   visits+64(FP), DI
+	MOVL   (DI)(SI*4), DI
+	MOVQ   offsets+72(FP), R8
+	MOVL   (R8)(SI*4), R8
+	MOVQ   noise+56(FP), R10
+	LEAQ   (R10)(R8*8), R8
+	MOVQ   own+40(FP), R10
+	LEAQ   (R10)(DI*8), R10
+	MOVQ   (R10), R11
+	ANDNQ  mirror+104(FP), R11, R11
+	MOVQ   R11, (SP)
+	MOVQ   starts+8(FP), R11
+	MOVQ   (R11)(DI*8), R12
+	MOVQ   8(R11)(DI*8), R11
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
@@ -3861,60 +3827,45 @@ loop45:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	CMPQ   R11, R10
+	CMPQ   R12, R11
 	JGE    summed47
 
 entry46:
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y10
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y2, Y2
-	VPBROADCASTB (DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y3, Y3
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y4, Y4
-	VPBROADCASTB 1(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y5, Y5
-	VPBROADCASTB 2(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y6, Y6
-	VPBROADCASTB 2(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y7, Y7
-	VPBROADCASTB 3(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y8, Y8
-	VPBROADCASTB 3(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y10
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x3b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y2
+	RORXQ        $0x3f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y3
+	RORXQ        $0x03, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y4
+	RORXQ        $0x07, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y5
+	RORXQ        $0x0b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y6
+	RORXQ        $0x0f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y7
+	RORXQ        $0x13, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y8
+	RORXQ        $0x17, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y10, Y9
+	INCQ         R12
+	CMPQ         R12, R11
 	JLT          entry46
 
 summed47:
-	MOVQ         rest+48(FP), R10
-	VPBROADCASTQ (R10)(SI*8), Y10
-	VMOVUPS      (DI), Y11
+	MOVQ         rest+48(FP), R11
+	VPBROADCASTQ (R11)(DI*8), Y10
+	VMOVUPS      (R8), Y11
 	VADDPD       Y11, Y10, Y12
 	VSUBPD       Y11, Y10, Y11
 	VPBROADCASTB (SP), Y13
@@ -3922,9 +3873,9 @@ summed47:
 	VPCMPEQQ     Y0, Y13, Y13
 	VPBLENDVB    Y13, Y11, Y12, Y12
 	VCMPPD       $0x0d, Y12, Y2, Y12
-	VMOVMSKPD    Y12, R10
-	ORQ          R10, R8
-	VMOVUPS      32(DI), Y2
+	VMOVMSKPD    Y12, R11
+	ORQ          R11, R9
+	VMOVUPS      32(R8), Y2
 	VADDPD       Y2, Y10, Y11
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB (SP), Y12
@@ -3932,10 +3883,10 @@ summed47:
 	VPCMPEQQ     Y1, Y12, Y12
 	VPBLENDVB    Y12, Y2, Y11, Y11
 	VCMPPD       $0x0d, Y11, Y3, Y11
-	VMOVMSKPD    Y11, R10
-	SHLQ         $0x04, R10
-	ORQ          R10, R8
-	VMOVUPS      64(DI), Y2
+	VMOVMSKPD    Y11, R11
+	SHLQ         $0x04, R11
+	ORQ          R11, R9
+	VMOVUPS      64(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 1(SP), Y11
@@ -3943,10 +3894,10 @@ summed47:
 	VPCMPEQQ     Y0, Y11, Y11
 	VPBLENDVB    Y11, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y4, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x08, R10
-	ORQ          R10, R8
-	VMOVUPS      96(DI), Y2
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R9
+	VMOVUPS      96(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 1(SP), Y4
@@ -3954,10 +3905,10 @@ summed47:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y5, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x0c, R10
-	ORQ          R10, R8
-	VMOVUPS      128(DI), Y2
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x0c, R11
+	ORQ          R11, R9
+	VMOVUPS      128(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 2(SP), Y4
@@ -3965,10 +3916,10 @@ summed47:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y6, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x10, R10
-	ORQ          R10, R8
-	VMOVUPS      160(DI), Y2
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R9
+	VMOVUPS      160(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 2(SP), Y4
@@ -3976,10 +3927,10 @@ summed47:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y7, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x14, R10
-	ORQ          R10, R8
-	VMOVUPS      192(DI), Y2
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x14, R11
+	ORQ          R11, R9
+	VMOVUPS      192(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 3(SP), Y4
@@ -3987,10 +3938,10 @@ summed47:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y8, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x18, R10
-	ORQ          R10, R8
-	VMOVUPS      224(DI), Y2
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x18, R11
+	ORQ          R11, R9
+	VMOVUPS      224(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 3(SP), Y4
@@ -3998,12 +3949,12 @@ summed47:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y9, Y3
-	VMOVMSKPD    Y3, R10
-	SHLQ         $0x1c, R10
-	ORQ          R10, R8
-	MOVQ         starts+8(FP), R10
-	MOVQ         (R10)(SI*8), R11
-	MOVQ         8(R10)(SI*8), R10
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x1c, R11
+	ORQ          R11, R9
+	MOVQ         starts+8(FP), R11
+	MOVQ         (R11)(DI*8), R12
+	MOVQ         8(R11)(DI*8), R11
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -4012,60 +3963,45 @@ summed47:
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	CMPQ         R11, R10
+	CMPQ         R12, R11
 	JGE          summed49
 
 entry48:
-	MOVL         (AX)(R11*4), R12
-	VPBROADCASTQ (CX)(R11*8), Y10
-	VPBROADCASTB 4(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y2, Y2
-	VPBROADCASTB 4(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y3, Y3
-	VPBROADCASTB 5(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y4, Y4
-	VPBROADCASTB 5(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y5, Y5
-	VPBROADCASTB 6(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y6, Y6
-	VPBROADCASTB 6(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y7, Y7
-	VPBROADCASTB 7(DX)(R12*8), Y11
-	VPAND        Y0, Y11, Y11
-	VPCMPEQQ     Y0, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y8, Y8
-	VPBROADCASTB 7(DX)(R12*8), Y11
-	VPAND        Y1, Y11, Y11
-	VPCMPEQQ     Y1, Y11, Y11
-	VPAND        Y10, Y11, Y11
-	VADDPD       Y11, Y9, Y9
-	INCQ         R11
-	CMPQ         R11, R10
+	MOVL         (CX)(R12*4), R13
+	VPBROADCASTQ (DX)(R12*8), Y10
+	MOVQ         (BX)(R13*8), R13
+	RORXQ        $0x1b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y2
+	RORXQ        $0x1f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y3
+	RORXQ        $0x23, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y4
+	RORXQ        $0x27, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y5
+	RORXQ        $0x2b, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y6
+	RORXQ        $0x2f, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y7
+	RORXQ        $0x33, R13, R14
+	ANDL         $0x000001e0, R14
+	VFMADD231PD  (AX)(R14*1), Y10, Y8
+	RORXQ        $0x37, R13, R13
+	ANDL         $0x000001e0, R13
+	VFMADD231PD  (AX)(R13*1), Y10, Y9
+	INCQ         R12
+	CMPQ         R12, R11
 	JLT          entry48
 
 summed49:
-	MOVQ         rest+48(FP), R10
-	VPBROADCASTQ (R10)(SI*8), Y10
-	VMOVUPS      256(DI), Y11
+	MOVQ         rest+48(FP), R11
+	VPBROADCASTQ (R11)(DI*8), Y10
+	VMOVUPS      256(R8), Y11
 	VADDPD       Y11, Y10, Y12
 	VSUBPD       Y11, Y10, Y11
 	VPBROADCASTB 4(SP), Y13
@@ -4073,10 +4009,10 @@ summed49:
 	VPCMPEQQ     Y0, Y13, Y13
 	VPBLENDVB    Y13, Y11, Y12, Y12
 	VCMPPD       $0x0d, Y12, Y2, Y12
-	VMOVMSKPD    Y12, SI
-	SHLQ         $0x20, SI
-	ORQ          SI, R8
-	VMOVUPS      288(DI), Y2
+	VMOVMSKPD    Y12, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, R9
+	VMOVUPS      288(R8), Y2
 	VADDPD       Y2, Y10, Y11
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 4(SP), Y12
@@ -4084,10 +4020,10 @@ summed49:
 	VPCMPEQQ     Y1, Y12, Y12
 	VPBLENDVB    Y12, Y2, Y11, Y11
 	VCMPPD       $0x0d, Y11, Y3, Y11
-	VMOVMSKPD    Y11, SI
-	SHLQ         $0x24, SI
-	ORQ          SI, R8
-	VMOVUPS      320(DI), Y2
+	VMOVMSKPD    Y11, DI
+	SHLQ         $0x24, DI
+	ORQ          DI, R9
+	VMOVUPS      320(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 5(SP), Y11
@@ -4095,10 +4031,10 @@ summed49:
 	VPCMPEQQ     Y0, Y11, Y11
 	VPBLENDVB    Y11, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y4, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x28, SI
-	ORQ          SI, R8
-	VMOVUPS      352(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x28, DI
+	ORQ          DI, R9
+	VMOVUPS      352(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 5(SP), Y4
@@ -4106,10 +4042,10 @@ summed49:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y5, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x2c, SI
-	ORQ          SI, R8
-	VMOVUPS      384(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x2c, DI
+	ORQ          DI, R9
+	VMOVUPS      384(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 6(SP), Y4
@@ -4117,10 +4053,10 @@ summed49:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y6, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x30, SI
-	ORQ          SI, R8
-	VMOVUPS      416(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x30, DI
+	ORQ          DI, R9
+	VMOVUPS      416(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 6(SP), Y4
@@ -4128,10 +4064,10 @@ summed49:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y7, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x34, SI
-	ORQ          SI, R8
-	VMOVUPS      448(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x34, DI
+	ORQ          DI, R9
+	VMOVUPS      448(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 7(SP), Y4
@@ -4139,10 +4075,10 @@ summed49:
 	VPCMPEQQ     Y0, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y8, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x38, SI
-	ORQ          SI, R8
-	VMOVUPS      480(DI), Y2
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x38, DI
+	ORQ          DI, R9
+	VMOVUPS      480(R8), Y2
 	VADDPD       Y2, Y10, Y3
 	VSUBPD       Y2, Y10, Y2
 	VPBROADCASTB 7(SP), Y4
@@ -4150,17 +4086,17 @@ summed49:
 	VPCMPEQQ     Y1, Y4, Y4
 	VPBLENDVB    Y4, Y2, Y3, Y3
 	VCMPPD       $0x0d, Y3, Y9, Y3
-	VMOVMSKPD    Y3, SI
-	SHLQ         $0x3c, SI
-	ORQ          SI, R8
-	XORQ         (R9), R8
-	ANDQ         lanes+96(FP), R8
-	MOVQ         changed+80(FP), SI
-	MOVQ         R8, (SI)(BX*8)
-	ANDQ         commit+112(FP), R8
-	XORQ         R8, (R9)
-	ADDQ         $+1, BX
-	CMPQ         BX, count+88(FP)
+	VMOVMSKPD    Y3, DI
+	SHLQ         $0x3c, DI
+	ORQ          DI, R9
+	XORQ         (R10), R9
+	ANDQ         lanes+96(FP), R9
+	MOVQ         changed+80(FP), DI
+	MOVQ         R9, (DI)(SI*8)
+	ANDQ         commit+112(FP), R9
+	XORQ         R9, (R10)
+	ADDQ         $+1, SI
+	CMPQ         SI, count+88(FP)
 	JLT          loop45
 	VZEROUPPER
 	RET

@@ -9,10 +9,10 @@ import (
 func dotBits(f form) {
 	f.begin("dotBits", "func(dst *float64, count int, bits *uint64, bitStride int, values *float64, valueStride, words int)")
 	dst, bits, values, words := argument("dst"), argument("bits"), argument("values"), argument("words")
-	bitStride, valueStride, factors := argument("bitStride"), argument("valueStride"), GP64()
+	bitStride, valueStride := argument("bitStride"), argument("valueStride")
+	var factors nibbleFactors
 	if f == avx2 {
-		const one = 0x3ff << 52
-		LEAQ(table("nibbleFactors", 8, 64, func(i int) int { return i / 4 >> (i % 4) & 1 * one }), factors)
+		factors = newNibbleFactors()
 	}
 	repeat(argument("count"), 1, func(k integer) {
 		sums, next := f.zeros(8), clone(values)
@@ -24,10 +24,7 @@ func dotBits(f form) {
 			} else {
 				word := clone(indexed(bits, w, 8))
 				for v := range 16 {
-					entry := GP64()
-					RORXQ(Imm(uint64(4*v-5)&63), word, entry)
-					ANDL(U32(15*32), entry.As32())
-					VFMADD231PD(f.nth(at(next), v), f.load(indexed(factors, entry, 1)), sums[v%8])
+					VFMADD231PD(f.nth(at(next), v), f.load(factors.of(word, v)), sums[v%8])
 				}
 			}
 			advance(next, 64*8)

@@ -18,9 +18,7 @@ func addBitRows(f form) {
 		}
 		repeat(count, 1, func(i integer) {
 			offset, weight := clone(indexed(offsets, i, 8)), f.broadcast(4, indexed(weights, i, 4))
-			for v, sum := range sums {
-				s.addWhere(sum, weight, indexed(rows, offset, 8), v)
-			}
+			s.addWhere(sums, weight, indexed(rows, offset, 8), 0)
 		})
 		for v, sum := range sums {
 			VMOVUPS(sum, f.nth(at(dst), v))

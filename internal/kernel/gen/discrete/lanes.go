@@ -87,9 +87,7 @@ func (s laneSweep) sum(i integer, first, count int) []vector {
 		source := GP64()
 		MOVL(indexed(s.sources, e, 4), source.As32())
 		weight := s.broadcast(s.number.size, indexed(s.weights, e, s.number.size))
-		for v, sum := range sums {
-			s.addWhere(sum, weight, indexed(s.on, source, 8), first+v)
-		}
+		s.addWhere(sums, weight, indexed(s.on, source, 8), first)
 		INCQ(e)
 		CMPQ(e, stop)
 		if j == len(sets)-1 {

@@ -28,9 +28,10 @@ var (
 // selector works on the lanes that a string of bits in memory selects, one bit for each lane.
 type selector struct {
 	form
-	number number
-	lanes  int
-	bits   []vector // AVX2: each lane's bit; for float64, in the low and the high half of a byte
+	number  number
+	lanes   int
+	bits    []vector      // AVX2: each lane's bit; for float64, in the low and the high half of a byte
+	factors nibbleFactors // AVX2 and float64
 }
 
 func newSelector(f form, n number) selector {
@@ -40,6 +41,9 @@ func newSelector(f form, n number) selector {
 		bits := table(fmt.Sprint("laneBits", n.size), n.size, count, func(i int) int { return 1 << i })
 		for i := range count / s.lanes {
 			s.bits = append(s.bits, f.load(f.nth(bits, i)))
+		}
+		if n.size == 8 {
+			s.factors = newNibbleFactors()
 		}
 	}
 	return s
@@ -66,19 +70,25 @@ func (s selector) spread(bits Mem, v int) vector {
 	return lanes
 }
 
-// addWhere adds value to the selected lanes of sum, which is the v-th vector. Call settle after the last.
-func (s selector) addWhere(sum, value vector, bits Mem, v int) {
+// addWhere adds a finite value to the selected lanes of sums, which are the vectors from the first on. Call settle after
+// the last.
+func (s selector) addWhere(sums []vector, value vector, bits Mem, first int) {
 	switch {
 	case s.form == avx512:
-		s.number.add(value, sum, s.mask(bits, v), sum)
+		for v, sum := range sums {
+			s.number.add(value, sum, s.mask(bits, first+v), sum)
+		}
 	case s.number.size == 8:
-		lanes := s.spread(bits, v)
-		VPAND(value, lanes, lanes)
-		VADDPD(lanes, sum, sum)
+		word := clone(bits)
+		for v, sum := range sums {
+			VFMADD231PD(s.factors.of(word, first+v), value, sum)
+		}
 	default:
-		lanes, _ := s.isolate(bits, v)
-		map[int]func(Op, Op, Op){2: VPSIGNW, 4: VPSIGND}[s.number.size](lanes, value, lanes)
-		s.number.add(lanes, sum, sum)
+		for v, sum := range sums {
+			lanes, _ := s.isolate(bits, first+v)
+			map[int]func(Op, Op, Op){2: VPSIGNW, 4: VPSIGND}[s.number.size](lanes, value, lanes)
+			s.number.add(lanes, sum, sum)
+		}
 	}
 }
 
@@ -87,4 +97,22 @@ func (s selector) settle(sum vector) {
 	if s.form == avx2 && s.number.size == 2 {
 		VPSIGNW(s.bits[0], sum, sum)
 	}
+}
+
+// nibbleFactors points to a table that turns four bits into four float64, each 0 or 1.
+type nibbleFactors struct{ base integer }
+
+func newNibbleFactors() nibbleFactors {
+	const one = 0x3ff << 52
+	base := GP64()
+	LEAQ(table("nibbleFactors", 8, 64, func(i int) int { return i / 4 >> (i % 4) & 1 * one }), base)
+	return nibbleFactors{base}
+}
+
+// of is the address of the factors for the v-th four bits of word.
+func (n nibbleFactors) of(word integer, v int) Mem {
+	entry := GP64()
+	RORXQ(Imm(uint64(4*v-5)&63), word, entry)
+	ANDL(U32(15*32), entry.As32())
+	return indexed(n.base, entry, 1)
 }
