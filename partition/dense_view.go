@@ -19,6 +19,7 @@ type denseView[W kernel.Weight, F kernel.Field] struct {
 	plus, minus [maxRuns][]uint32 // neurons that have flipped, whose weights are not yet in the fields
 	unsettled   uint64            // the lanes that have some
 	queued      int
+	sums        [maxRuns]kernel.RowSum[F]
 
 	// The tile that is being visited.
 	near, restCuts, cuts [tileSize]F
@@ -101,10 +102,12 @@ func (v *denseView[W, F]) note(f flip) {
 
 // settle brings the fields of some lanes up to date.
 func (v *denseView[W, F]) settle(lanes uint64) {
+	sums := v.sums[:0]
 	for lane := range each(lanes & v.unsettled) {
-		kernel.AddRows(v.fields[lane], v.weights, v.count, v.plus[lane], v.minus[lane], v.largest)
+		sums = append(sums, kernel.RowSum[F]{Dst: v.fields[lane], Plus: v.plus[lane], Minus: v.minus[lane]})
 		v.plus[lane], v.minus[lane] = v.plus[lane][:0], v.minus[lane][:0]
 	}
+	kernel.AddRowsToEach(sums, v.weights, v.count, v.largest)
 	v.unsettled &^= lanes
 }
 
@@ -120,10 +123,11 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 	if kicked {
 		v.kicked.start(t, &v.scale, v.rowSums)
 	}
+	v.settle(t.lanes)
 	return visitByLane(t, v.batch.state, changed, func(lane int, on uint64) (flips uint64) {
-		v.settle(1 << lane)
+		seen := near
 		if fields := v.fields[lane]; contiguous {
-			copy(near, fields[start:])
+			seen = fields[start:][:n]
 		} else {
 			for k, i := range t.neurons {
 				near[k] = fields[i]
@@ -138,10 +142,11 @@ func (v *denseView[W, F]) visit(t *tile, changed []uint64) uint64 {
 				cuts[k] = v.scale.cut(v.trueCuts[k], float64(v.rowSums[i]))
 			}
 		}
-		wrong := kernel.AtLeast(near, cuts) ^ on
-		if !t.commits() {
+		wrong := kernel.AtLeast(seen, cuts) ^ on
+		if wrong == 0 || !t.commits() {
 			return wrong
 		}
+		copy(near, seen)
 		for wrong != 0 {
 			k := bits.TrailingZeros64(wrong)
 			flips |= 1 << k

@@ -19,18 +19,24 @@ func AddRows[W Weight, F Field](dst []F, weights []W, stride int, plus, minus []
 		last = max(last, j)
 	}
 	checkRows(weights, int(last)+1, stride, len(dst))
+	addCheckedRows(dst, weights, stride, plus, minus, largest)
+}
+
+// addCheckedRows cuts the work into calls that are short, and that can sum in int8 where that pays.
+func addCheckedRows[W Weight, F Field](dst []F, weights []W, stride int, plus, minus []uint32, largest float64) {
+	count := len(plus) + len(minus)
 	narrow := largest*float64(count) <= math.MaxInt8
 	// Where eight rows can be summed in int8, that is worth another pass over dst.
 	worthHalving := !narrow && largest <= math.MaxInt8/8 && unsafe.Sizeof(W(0)) == 1
 	switch {
 	case count > 1 && (worthHalving || count*len(dst) > callSteps):
 		p, m := len(plus)/2, (len(minus)+1)/2
-		AddRows(dst, weights, stride, plus[:p], minus[:m], largest)
-		AddRows(dst, weights, stride, plus[p:], minus[m:], largest)
+		addCheckedRows(dst, weights, stride, plus[:p], minus[:m], largest)
+		addCheckedRows(dst, weights, stride, plus[p:], minus[m:], largest)
 	case len(dst) > callSteps:
 		half := len(dst) / 2
-		AddRows(dst[:half], weights, stride, plus, minus, largest)
-		AddRows(dst[half:], weights[half:], stride, plus, minus, largest)
+		addCheckedRows(dst[:half], weights, stride, plus, minus, largest)
+		addCheckedRows(dst[half:], weights[half:], stride, plus, minus, largest)
 	default:
 		addRows(dst, weights, stride, plus, minus, narrow && count > 1)
 	}

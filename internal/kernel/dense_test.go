@@ -63,6 +63,38 @@ func TestAddRowsSplitsLongCalls(t *testing.T) {
 	})
 }
 
+func TestAddRowsToEachEqualsAddRows(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, r *rand.Rand) {
+		for _, n := range []int{1, sharedWidth - 1, sharedWidth, slabWidth + sharedWidth + 37} {
+			for _, rows := range []int{1, 64, sharedRows, sharedRows + 1} {
+				for _, largest := range []int{1, 100} {
+					checkAddRowsToEach[int16](t, r, n, rows, largest)
+					checkAddRowsToEach[int32](t, r, n, rows, largest)
+				}
+			}
+		}
+	})
+}
+
+// checkAddRowsToEach has lists that are empty, and lists that are too long to sum in int8.
+func checkAddRowsToEach[F Field](t *testing.T, r *rand.Rand, n, rows, largest int) {
+	const first, runs = 5, 20
+	stride := n + r.IntN(3)
+	weights := fenced(t, integers[int8](r, (first+rows-1)*stride+n, largest))
+	pick := func() uint32 { return first + r.Uint32N(uint32(rows)) }
+	var sums []RowSum[F]
+	var want [][]F
+	for run := range runs {
+		s := RowSum[F]{integers[F](r, n, 1000), generate(8*run, pick), generate(run%3*20, pick)}
+		sums, want = append(sums, s), append(want, slices.Clone(s.Dst))
+		addRowsPortable(want[run], weights, stride, s.Plus, s.Minus)
+	}
+	AddRowsToEach(sums, weights, stride, float64(largest))
+	for run, s := range sums {
+		require.True(t, slices.Equal(want[run], s.Dst), "%d fields, %d rows up to %d, run %d", n, rows, largest, run)
+	}
+}
+
 func TestAtLeast(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, r *rand.Rand) {
 		checkAtLeast(t, r, []int16{math.MinInt16, -1, 0, 1, math.MaxInt16})

@@ -1078,24 +1078,20 @@ while4:
 	XORL   DI, DI
 
 loop7:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      BX, R8
-	ADDQ       DX, R8
-	PREFETCHT0 1536(R8)
-	VPADDB     (R8), Y0, Y0
-	VPADDB     32(R8), Y1, Y1
-	PREFETCHT0 1600(R8)
-	VPADDB     64(R8), Y2, Y2
-	VPADDB     96(R8), Y3, Y3
-	PREFETCHT0 1664(R8)
-	VPADDB     128(R8), Y4, Y4
-	VPADDB     160(R8), Y5, Y5
-	PREFETCHT0 1728(R8)
-	VPADDB     192(R8), Y6, Y6
-	VPADDB     224(R8), Y7, Y7
-	ADDQ       $+1, DI
-	CMPQ       DI, pluses+48(FP)
-	JLT        loop7
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Y0, Y0
+	VPADDB 32(R8), Y1, Y1
+	VPADDB 64(R8), Y2, Y2
+	VPADDB 96(R8), Y3, Y3
+	VPADDB 128(R8), Y4, Y4
+	VPADDB 160(R8), Y5, Y5
+	VPADDB 192(R8), Y6, Y6
+	VPADDB 224(R8), Y7, Y7
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop7
 
 none6:
 	MOVQ minus+56(FP), SI
@@ -1104,24 +1100,20 @@ none6:
 	XORL DI, DI
 
 loop9:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      BX, R8
-	ADDQ       DX, R8
-	PREFETCHT0 1536(R8)
-	VPSUBB     (R8), Y0, Y0
-	VPSUBB     32(R8), Y1, Y1
-	PREFETCHT0 1600(R8)
-	VPSUBB     64(R8), Y2, Y2
-	VPSUBB     96(R8), Y3, Y3
-	PREFETCHT0 1664(R8)
-	VPSUBB     128(R8), Y4, Y4
-	VPSUBB     160(R8), Y5, Y5
-	PREFETCHT0 1728(R8)
-	VPSUBB     192(R8), Y6, Y6
-	VPSUBB     224(R8), Y7, Y7
-	ADDQ       $+1, DI
-	CMPQ       DI, minuses+64(FP)
-	JLT        loop9
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Y0, Y0
+	VPSUBB 32(R8), Y1, Y1
+	VPSUBB 64(R8), Y2, Y2
+	VPSUBB 96(R8), Y3, Y3
+	VPSUBB 128(R8), Y4, Y4
+	VPSUBB 160(R8), Y5, Y5
+	VPSUBB 192(R8), Y6, Y6
+	VPSUBB 224(R8), Y7, Y7
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop9
 
 none8:
 	VPMOVSXBW    X0, Y8
@@ -1460,24 +1452,20 @@ while36:
 	XORL   DI, DI
 
 loop39:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      BX, R8
-	ADDQ       DX, R8
-	PREFETCHT0 1536(R8)
-	VPADDB     (R8), Y0, Y0
-	VPADDB     32(R8), Y1, Y1
-	PREFETCHT0 1600(R8)
-	VPADDB     64(R8), Y2, Y2
-	VPADDB     96(R8), Y3, Y3
-	PREFETCHT0 1664(R8)
-	VPADDB     128(R8), Y4, Y4
-	VPADDB     160(R8), Y5, Y5
-	PREFETCHT0 1728(R8)
-	VPADDB     192(R8), Y6, Y6
-	VPADDB     224(R8), Y7, Y7
-	ADDQ       $+1, DI
-	CMPQ       DI, pluses+48(FP)
-	JLT        loop39
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPADDB (R8), Y0, Y0
+	VPADDB 32(R8), Y1, Y1
+	VPADDB 64(R8), Y2, Y2
+	VPADDB 96(R8), Y3, Y3
+	VPADDB 128(R8), Y4, Y4
+	VPADDB 160(R8), Y5, Y5
+	VPADDB 192(R8), Y6, Y6
+	VPADDB 224(R8), Y7, Y7
+	ADDQ   $+1, DI
+	CMPQ   DI, pluses+48(FP)
+	JLT    loop39
 
 none38:
 	MOVQ minus+56(FP), SI
@@ -1486,24 +1474,20 @@ none38:
 	XORL DI, DI
 
 loop41:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      BX, R8
-	ADDQ       DX, R8
-	PREFETCHT0 1536(R8)
-	VPSUBB     (R8), Y0, Y0
-	VPSUBB     32(R8), Y1, Y1
-	PREFETCHT0 1600(R8)
-	VPSUBB     64(R8), Y2, Y2
-	VPSUBB     96(R8), Y3, Y3
-	PREFETCHT0 1664(R8)
-	VPSUBB     128(R8), Y4, Y4
-	VPSUBB     160(R8), Y5, Y5
-	PREFETCHT0 1728(R8)
-	VPSUBB     192(R8), Y6, Y6
-	VPSUBB     224(R8), Y7, Y7
-	ADDQ       $+1, DI
-	CMPQ       DI, minuses+64(FP)
-	JLT        loop41
+	MOVL   (SI)(DI*4), R8
+	IMULQ  BX, R8
+	ADDQ   DX, R8
+	VPSUBB (R8), Y0, Y0
+	VPSUBB 32(R8), Y1, Y1
+	VPSUBB 64(R8), Y2, Y2
+	VPSUBB 96(R8), Y3, Y3
+	VPSUBB 128(R8), Y4, Y4
+	VPSUBB 160(R8), Y5, Y5
+	VPSUBB 192(R8), Y6, Y6
+	VPSUBB 224(R8), Y7, Y7
+	ADDQ   $+1, DI
+	CMPQ   DI, minuses+64(FP)
+	JLT    loop41
 
 none40:
 	VPMOVSXBD X0, Y8

@@ -87,12 +87,14 @@ func (a rowAdder) widened(weights Op) vector {
 func (a rowAdder) blocks(summed number, vectors int) {
 	fields, parts := vectors*a.bytes/summed.size, a.field.size/summed.size
 	span := fields * a.weight.size
+	// With AVX2, sums of bytes are bound by loads, of which a prefetch is one more.
+	prefetches := vectors == 8 && (a.form == avx512 || summed.size > 1)
 	while(a.left, fields, func() {
 		sums := a.zeros(vectors)
 		a.eachRow(summed, func(row Mem, apply func(...Op)) {
 			for v, sum := range sums {
 				weights := row.Offset(v * span / vectors)
-				if vectors == 8 && weights.Disp%64 == 0 {
+				if prefetches && weights.Disp%64 == 0 {
 					PREFETCHT0(weights.Offset(rowsAhead))
 				}
 				if summed.size == a.weight.size {
