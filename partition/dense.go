@@ -46,14 +46,21 @@ func newDense[W kernel.Weight, F kernel.Field](e extent, a *pb.Arithmetic, gener
 		touch(raw.Bytes(d.weights), link)
 		d.readBands(link)
 	}
-	sources := make([]uint32, 0, tileSize)
-	for j := range e.neurons {
-		if sources = append(sources, uint32(j)); len(sources) == tileSize || j == e.neurons-1 {
-			kernel.AddRows(d.rowSums, d.weights, e.count, sources, nil, d.largest)
-			sources = sources[:0]
-		}
-	}
+	d.sumRows(link)
 	return d
+}
+
+func (d *dense[W, F]) sumRows(link *round.Link) {
+	const piece, group = 2048, 8 // own neurons; and sources, of which a processor prefetches only a few at a time
+	link.Parallel((d.count+piece-1)/piece, func(k int) {
+		sums, sources := d.rowSums[k*piece:min((k+1)*piece, d.count)], make([]uint32, 0, group)
+		for j := range d.neurons {
+			if sources = append(sources, uint32(j)); len(sources) == group || j == d.neurons-1 {
+				kernel.AddRows(sums, d.weights[k*piece:], d.count, sources, nil, d.largest)
+				sources = sources[:0]
+			}
+		}
+	})
 }
 
 // touch has all idle threads fault new memory in, which takes longer than to fill it.

@@ -63,7 +63,11 @@ func (t *target) stream(w weight) {
 	for k := range factors {
 		factors[k] = t.do(VBROADCASTSS, s.a.Offset(4*k))
 	}
-	for _, vectors := range []int{4, 1} {
+	most := 4
+	if !t.wide() && w.size >= 4 { // Memory gives its most when the rows take turns line by line.
+		most = 2
+	}
+	for _, vectors := range []int{most, 1} {
 		sums := make([]Op, vectors)
 		s.across(vectors*t.lanes, func() {
 			for v := range sums {
